@@ -1,0 +1,5 @@
+"""``python -m dashboard`` is the ``mingjian`` command."""
+
+from dashboard.command import main
+
+main()

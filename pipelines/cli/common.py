@@ -1,0 +1,86 @@
+"""Options and output that the commands share."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from pipelines.errors import UserError
+
+if TYPE_CHECKING:
+    from pipelines.tables import Table
+    from pipelines.tables.options import DateOrder
+
+_READING = "Reading the file"
+File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, TXT, XLSX, XLS or Parquet.")]
+ModelIn = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")]
+ModelOut = Annotated[Path, typer.Option("-o", "--output", metavar="MODEL", help="The model file to write.")]
+Out = Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="A .csv, .xlsx or .jsonl file.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet to read.", rich_help_panel=_READING)]
+Encoding = Annotated[str | None, typer.Option(help="Such as gb18030 or big5.", rich_help_panel=_READING)]
+Separator = Annotated[str | None, typer.Option(help="One character, or 'tab'.", rich_help_panel=_READING)]
+HeaderRow = Annotated[int | None, typer.Option(min=0, help="From 1; 0 for none.", rich_help_panel=_READING)]
+Dates = Annotated[
+    Literal["day-first", "month-first", "year-first"] | None,
+    typer.Option(help="How to read 03/04/2024.", rich_help_panel=_READING),
+]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def read(
+    file: Path,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    dates: DateOrder | None = None,
+) -> Table:
+    """Read a table and tell the user what was noticed."""
+    from pipelines.tables import ReadOptions, read_table
+
+    separator = "\t" if separator in ("tab", "\\t") else separator
+    table = read_table(file, ReadOptions(sheet, encoding, separator, header_row, dates))
+    notify(table.notices)
+    return table
+
+
+def check_output(output: Path, *inputs: Path) -> None:
+    """Refuse, before any work is done, to write over one of the command's own inputs."""
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise UserError("The output {path} is also an input. Choose another name for it.", path=output)
+
+
+def say(text: object) -> None:
+    """Print a result. Control characters in users' text do not reach the terminal."""
+    print(_CONTROL.sub("", str(text)))
+
+
+def notify(notices: Iterable[object]) -> None:
+    """Print notices to standard error."""
+    for notice in notices:
+        print(_CONTROL.sub("", str(notice)), file=sys.stderr)
+
+
+def print_json(result: object) -> None:
+    """Print a result as one JSON document."""
+    print(json.dumps(result, ensure_ascii=False, indent=2, default=str))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns."""
+    from rich.console import Console
+    from rich.table import Table as Columns
+    from rich.text import Text
+
+    table = Columns(*header, box=None)
+    for row in rows:
+        table.add_row(*(Text(_CONTROL.sub("", str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)

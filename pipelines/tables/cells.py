@@ -1,0 +1,140 @@
+"""Cells as typed. A column keeps each distinct text once, so all parsing costs one pass per distinct text."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.integer[Any]]
+T = TypeVar("T")
+R = TypeVar("R")
+
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+_UNTIDY = r"""^[ '=]| $|  |[^ -~\x{4e00}-\x{9fff}、]"""
+_INVISIBLE = dict.fromkeys([*range(9), *range(14, 32), 127, *range(0x200B, 0x200D), 0x200E, 0x202C, 0xFEFF])
+
+
+def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """``map`` on threads, which pays because Arrow and NumPy release the interpreter's lock."""
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        return list(pool.map(work, items))
+
+
+def matches(texts: pa.Array, pattern: str) -> Mask:
+    """Which texts contain a match of an RE2 pattern."""
+    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+
+
+def rewrite(texts: pa.Array, where: Mask, change: Callable[[str], str]) -> pa.Array:
+    """``texts`` with a Python function applied to the few that need it."""
+    if not where.any():
+        return texts
+    changed = [change(text) for text in texts.filter(where).to_pylist()]
+    return pc.replace_with_mask(texts, where, pa.array(changed, pa.string()))
+
+
+def tidy(text: str) -> str:
+    """A cell without stray spaces, full-width forms or the marks that make Excel keep it as text.
+
+    >>> [tidy(text) for text in ("男　", "２６", '="007"', "'007", ' "a, b"')]
+    ['男', '26', '007', '007', 'a, b']
+    """
+    if text.startswith(('="', ' "')) and text.endswith('"'):
+        text = text[2:-1]
+    elif text.startswith("'") and (text[1:2].isdigit() or text[1:2] in tuple("=+-@")):
+        text = text[1:]
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_INVISIBLE).split())
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column: row ``i`` holds ``texts[codes[i]]``. The texts are distinct, and a blank is ``""``."""
+
+    codes: Integers
+    texts: pa.Array
+
+    @classmethod
+    def from_arrow(cls, column: pa.Array | pa.ChunkedArray) -> Cells:
+        """Encode an Arrow column of any plain type as text."""
+        if not pa.types.is_dictionary(column.type) or column.null_count:
+            column = pc.dictionary_encode(pc.fill_null(column.cast(pa.string()), ""))
+        if isinstance(column, pa.ChunkedArray):
+            column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        narrow = np.min_scalar_type(-len(column.dictionary) - 1)
+        return cls(column.indices.to_numpy().astype(narrow, copy=False), column.dictionary.cast(pa.string()))
+
+    @classmethod
+    def from_series(cls, series: pd.Series) -> Cells:
+        """Encode a pandas column as text."""
+        if series.dtype == object:
+            series = series.astype("str")
+        return cls.from_arrow(pa.array(series, from_pandas=True))
+
+    def to_arrow(self) -> pa.DictionaryArray:
+        """The column as Arrow holds it, without a copy."""
+        return pa.DictionaryArray.from_arrays(self.codes, self.texts, safe=False)
+
+    @cached_property
+    def tidied(self) -> pa.Array:
+        """`tidy` of each distinct text."""
+        return rewrite(self.texts, matches(self.texts, _UNTIDY), tidy)
+
+    @cached_property
+    def counts(self) -> Integers:
+        """How many rows hold each distinct text."""
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def filled(self) -> Mask:
+        """Which rows are not blank."""
+        return (pc.binary_length(self.tidied).to_numpy() > 0).take(self.codes)
+
+    def take(self, rows: Mask | Integers | slice) -> Cells:
+        """Some of the rows. Texts that no row holds any more stay listed, with a count of zero."""
+        part = Cells(self.codes[rows], self.texts)
+        part.__dict__["tidied"] = self.tidied
+        return part
+
+
+@dataclass
+class Grid:
+    """Every cell of a file or sheet, before its header is known, and how the file was read.
+
+    ``lengths`` is how many cells each line of a text file has. ``has_names`` marks a format that
+    states its column names, which are then the first row.
+    """
+
+    columns: list[Cells]
+    format: str
+    encoding: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    lengths: Integers | None = None
+    has_names: bool = False
+
+    def rows(self, positions: Integers) -> list[list[str]]:
+        """The tidied cells of a few rows."""
+        columns = [column.tidied.take(column.codes[positions]).to_pylist() for column in self.columns]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+
+def columns_of(rows: list[list[str]], width: int) -> list[pa.Array]:
+    """Rows of text as ``width`` encoded Arrow columns, short rows padded with blanks."""
+    return [
+        pa.array([row[i] if i < len(row) else "" for row in rows], pa.string()).dictionary_encode()
+        for i in range(width)
+    ]

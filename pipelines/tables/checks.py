@@ -1,0 +1,93 @@
+"""What a user should be told about a column: unreadable cells, destroyed IDs, people listed twice."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from pipelines.i18n import Message, join
+from pipelines.tables.cells import Integers, Mask, matches
+from pipelines.tables.column import Column
+from pipelines.tables.fields import header_words
+from pipelines.tables.kinds import ROUNDED_BY_EXCEL
+
+_PERSONAL_NUMBER = re.compile(r"证号|证件号|身份证|编号|档案号|\b(id|ssn|uuid)\b|(person|inmate|offender) n")
+_NOT_PERSONAL = re.compile(r"机构|单位|司法所|地区|类[型别]|\b(office|district|type|charge|agency)\b")
+_SHOWN = 5
+
+
+def identifies_people(column: Column) -> bool:
+    """Whether equal values in this column mean the same person. Names and rounded IDs do not."""
+    if column.spec.kind != "identifier" or _rounded(column).any():
+        return False
+    words = header_words(column.spec.name)
+    is_national_id = matches(column.cells.tidied[:50], r"^\d{17}[\dXx]$").mean() > 0.5
+    return bool(is_national_id or (_PERSONAL_NUMBER.search(words) and not _NOT_PERSONAL.search(words)))
+
+
+def ambiguous_dates(column: Column) -> Message:
+    """The message for a column whose dates read two ways."""
+    return Message(
+        "In {column}, a date such as {value} could be day-first or month-first. "
+        "Choose the date order, or write dates as 2024-04-03.",
+        column=column.spec.name,
+        value=column.ambiguous_date,
+    )
+
+
+def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Message]:
+    """Everything worth saying about a column; ``rows`` are the records' row numbers."""
+    notices = list(column.notices)
+    name, cells = column.spec.name, column.cells
+    if column.ambiguous_date:
+        notices.append(ambiguous_dates(column))
+    if column.strange.any():
+        where = np.flatnonzero(column.strange.take(cells.codes))
+        examples = [
+            Message("row {row}: {value}", row=rows[i], value=cells.texts[cells.codes[i]].as_py()[:30])
+            for i in where[:_SHOWN]
+        ]
+        values = {"column": name, "count": len(where), "examples": examples}
+        notices.append(
+            Message(
+                "{column} has {count:,} answers that training did not have; they count as blank ({examples}).",
+                **values,
+            )
+            if column.spec.kind == "category"
+            else Message(
+                "{column} has {count:,} unreadable cells, which count as missing ({examples}).", **values
+            )
+        )
+    if column.spec.kind == "identifier" and _rounded(column).any():
+        notices.append(
+            Message(
+                "Excel has rounded the long numbers in {column} (such as {value}), and the lost digits cannot be "
+                "restored. Export the file again with this column formatted as text.",
+                column=name,
+                value=cells.tidied.filter(_rounded(column))[0].as_py(),
+            )
+        )
+    elif identifies_people(column) and len(np.unique(column.present)) < (~column.missing).sum():
+        people = np.where(column.missing, -1, column.values.take(cells.codes)).astype(int)
+        repeated = np.flatnonzero(np.bincount(people[people >= 0]) > 1)
+        pairs = [
+            "/".join(str(rows[i]) for i in np.flatnonzero(people == person)[:4])
+            for person in repeated[: _SHOWN + 1]
+        ]
+        notices.append(
+            Message(
+                "{count:,} values of {column} are listed more than once (rows {rows}). Every row is kept.",
+                count=len(repeated),
+                column=name,
+                rows=join(pairs, most=_SHOWN),
+            )
+        )
+    return notices
+
+
+def _rounded(column: Column) -> Mask:
+    """Texts such as 9.99999E+17, or 18-digit IDs if most end in the 000 that Excel leaves."""
+    texts, used = column.cells.tidied, column.cells.counts > 0
+    rounded = matches(texts, ROUNDED_BY_EXCEL + r"|^\d{15}000$") & used
+    zeros = matches(texts.filter(rounded), "^\\d{18}$")
+    return rounded if not zeros.all() or rounded.sum() > max(1, used.sum() / 20) else np.zeros_like(used)

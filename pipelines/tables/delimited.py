@@ -1,0 +1,161 @@
+"""CSV, TSV and TXT files to a grid of text."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from pipelines.errors import UserError
+from pipelines.tables.cells import CODED_TEXT, Cells, Grid, columns_of, in_parallel, matches
+from pipelines.tables.options import ReadOptions
+
+SEPARATORS = (",", "\t", ";", "|")
+_NO_SEPARATOR = "\x1f"
+_SAMPLE_BYTES = 2**16
+_BLOCK_BYTES = 2**22
+
+csv.field_size_limit(_BLOCK_BYTES)
+
+
+def encoding_of(file: BinaryIO) -> str:
+    """The encoding of a text file, judged on whole lines from the first block that is not plain ASCII."""
+    import charset_normalizer
+
+    file.seek(0)
+    while (block := file.read(_SAMPLE_BYTES)) and block.isascii():
+        pass
+    block += file.read(_SAMPLE_BYTES)
+    if file.read(1):  # Cut at a line end on an even byte, which is a character boundary in UTF-16 too.
+        block = block[: next((i for i in range(len(block) - 2, 0, -2) if block[i] in b"\r\n"), len(block))]
+    file.seek(0)
+    best = charset_normalizer.from_bytes(block, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    if best is None:
+        raise not_a_table()
+    return best.encoding
+
+
+def not_a_table() -> UserError:
+    """The error for a file that is neither text nor a workbook."""
+    return UserError(
+        "This file is not a table, or its text encoding is unusual. "
+        "Save it as XLSX or CSV, or name its encoding."
+    )
+
+
+def read_delimited(file: BinaryIO, options: ReadOptions) -> Grid:
+    """Read every cell as text, keeping each line's place so that messages can name rows."""
+    encoding = options.encoding or encoding_of(file)
+    try:
+        head = codecs.getincrementaldecoder(encoding)().decode(file.read(_SAMPLE_BYTES)).lstrip("\ufeff")
+        if len(re.findall(r"[\x00-\x08\x0e-\x1a]", head)) > len(head) / 4:
+            raise not_a_table()
+        separator = options.separator or _separator_of(head)
+        if len(separator.encode()) != 1 or separator in '"\r\n':
+            raise UserError("The separator must be one plain character, such as a comma or a tab.")
+        widths = Counter(len(row) for row in _rows(head, separator) if row)
+        width = max(widths, key=lambda n: (n * widths[n], n), default=1)
+        options.limits.check_shape(1, width)
+        grid = _parse(file, encoding, separator, width, options)
+        _check_quotes(file, encoding, separator, grid)
+    except LookupError as error:
+        raise UserError(
+            "There is no text encoding named {name}. Try utf-8 or gb18030.", name=encoding
+        ) from error
+    except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
+        if isinstance(error, UnicodeError) or "UTF8" in str(error):
+            raise UserError(
+                "The file is not valid {name} text throughout. Name its encoding, or save it as XLSX.",
+                name=encoding,
+            ) from error
+        raise UserError(
+            "The file has a line that is too long or a quotation mark that is never closed. Save it as XLSX."
+        ) from error
+    return grid
+
+
+def _separator_of(head: str) -> str:
+    import clevercsv
+
+    if stated := re.match(r'"?sep=(.)"?[\r\n]', head, re.IGNORECASE):
+        return stated[1]
+    lines = head[:8000].splitlines()
+    sample = "\n".join(lines[: min(len(lines) - (len(head) > 8000), 30) or 1])
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(SEPARATORS))
+    return str(dialect.delimiter if dialect else ",") or _NO_SEPARATOR
+
+
+def _rows(text: str, separator: str) -> list[list[str]]:
+    return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
+
+
+def _parse(file: BinaryIO, encoding: str, separator: str, width: int, options: ReadOptions) -> Grid:
+    """Arrow reads the lines that have ``width`` cells; the others are parsed apart and put back in place."""
+    odd: dict[int, list[str]] = {}
+
+    def keep(line: pyarrow.csv.InvalidRow) -> str:
+        odd[line.number - 1] = (_rows(line.text, separator) or [[]])[0]
+        return "skip"
+
+    def read(*, ragged: bool) -> pa.Table:
+        names = [str(i) for i in range(width)]
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(file.getvalue()) if isinstance(file, io.BytesIO) else pa.OSFile(file.name),
+            # Arrow numbers the odd lines only when it reads on one thread.
+            pyarrow.csv.ReadOptions(
+                column_names=names, encoding=encoding, block_size=_BLOCK_BYTES, use_threads=not ragged
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=keep if ragged else None,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, CODED_TEXT)),
+        )
+
+    try:
+        table = read(ragged=False)
+    except pa.ArrowInvalid:
+        table = read(ragged=True)
+    regular, columns = table.num_rows, table.columns
+    lengths = np.full(regular + len(odd), width)
+    lengths[list(odd)] = [len(row) for row in odd.values()]
+    options.limits.check_shape(len(lengths), int(lengths.max(initial=1)))
+    if odd:
+        blank = pa.DictionaryArray.from_arrays(np.zeros(regular, np.int32), [""])
+        columns = [
+            pa.chunked_array([*(columns[i].chunks if i < width else [blank]), extra])
+            for i, extra in enumerate(columns_of(list(odd.values()), max(width, lengths.max())))
+        ]
+    cells = in_parallel(Cells.from_arrow, columns)
+    if odd:
+        order = np.insert(np.arange(regular), np.array(list(odd)) - np.arange(len(odd)), -1)
+        order[order < 0] = np.arange(regular, len(lengths))
+        cells = [Cells(column.codes[order], column.texts) for column in cells]
+    shown = None if separator == _NO_SEPARATOR else separator
+    return Grid(cells, "csv", encoding=encoding, separator=shown, lengths=lengths)
+
+
+def _check_quotes(file: BinaryIO, encoding: str, separator: str, grid: Grid) -> None:
+    """A quotation mark that never closes swallows the rows below it, so cells with line breaks are checked."""
+    if not any(matches(column.texts, r"[\r\n]").any() for column in grid.columns):
+        return
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, newline="")
+    row = 0
+    try:
+        for _cells in csv.reader(text, delimiter=separator, strict=True):
+            row += 1
+    except csv.Error as error:
+        raise UserError(
+            "Row {row} has a quotation mark that is not closed, so rows run together. Remove the mark.",
+            row=row + 1,
+        ) from error
+    finally:
+        text.detach()

@@ -1,0 +1,136 @@
+"""Any DataFrame, raw or typed, to the typed one that models work on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from pipelines.errors import UserError
+from pipelines.i18n import Message, join
+from pipelines.tables.cells import Cells, Floats, in_parallel, matches
+from pipelines.tables.checks import ambiguous_dates, column_notices
+from pipelines.tables.column import Column, ColumnSpec, read_column, rescale_percent
+from pipelines.tables.fields import require_columns
+from pipelines.tables.kinds import counts_rows, names_identity
+from pipelines.tables.units import header_unit
+
+_FEW_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A typed frame, how each of its columns was read, and what the user should be told."""
+
+    frame: pd.DataFrame
+    specs: list[ColumnSpec]
+    notices: list[Message]
+
+
+def learn_types(frame: pd.DataFrame, known: Iterable[ColumnSpec] = ()) -> Typed:
+    """Type every column: by its spec if one is ``known``, or else by what it holds."""
+    specs = {spec.name: spec for spec in known}
+    frame = frame.rename(columns=str)
+    return _typed(frame, [(name, specs.get(name)) for name in frame.columns], strict=False)
+
+
+def conform(frame: pd.DataFrame, specs: Sequence[ColumnSpec]) -> Typed:
+    """Read the columns that a model needs as it learned them, under its names for them.
+
+    >>> spec = ColumnSpec("性别", "category", categories=("女", "男"))
+    >>> conform(pd.DataFrame({"xb": ["男 ", None]}), [spec]).frame["性别"].tolist()
+    ['男', nan]
+    """
+    frame = frame.rename(columns=str)
+    headers = require_columns([spec.name for spec in specs], frame.columns)
+    return _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=True)
+
+
+def as_numbers(series: pd.Series) -> Floats:
+    """A typed column as floats: the number, the days since 1970 or the category's place. NaN is missing."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        codes = series.array.codes
+        return np.where(codes < 0, np.nan, codes)
+    if series.dtype.kind == "M":
+        moments = series.to_numpy("datetime64[s]")
+        return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / 86400)
+    return series.to_numpy(float, na_value=np.nan)
+
+
+def from_numbers(values: Floats, like: pd.Series) -> pd.Series:
+    """The reverse of `as_numbers`, with the type and index of ``like``."""
+    if isinstance(like.dtype, pd.CategoricalDtype):
+        codes = np.nan_to_num(values, nan=-1).astype(np.int32)
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=like.dtype), like.index, name=like.name)
+    if like.dtype.kind == "M":
+        return pd.Series(np.round(values * 86400).astype("datetime64[s]"), like.index, name=like.name)
+    return pd.Series(values, like.index, name=like.name)
+
+
+def _typed(frame: pd.DataFrame, wanted: list[tuple[str, ColumnSpec | None]], *, strict: bool) -> Typed:
+    date_order = frame.attrs.get("date_order")
+
+    def read(item: tuple[pd.Series, ColumnSpec | None]) -> tuple[ColumnSpec, object, list[Message]]:
+        series, spec = item
+        header = str(series.name)
+        if numbers := _already_numbers(header, series, spec):
+            return *numbers, []
+        if spec is None and isinstance(series.dtype, pd.CategoricalDtype) and not names_identity(header):
+            order = tuple(map(str, series.cat.categories)) if series.cat.ordered else ()
+            spec = ColumnSpec(header, "category", categories=order, ordered=bool(order))
+        column = read_column(header, Cells.from_series(series), spec, date_order=date_order)
+        if column.ambiguous_date:
+            message = ambiguous_dates(column)
+            raise UserError(message.text, **message.values)
+        if strict and spec:
+            _check_match(column, spec)
+        return column.spec, column.to_pandas(), column_notices(column, frame.index)
+
+    items = [(frame[header], spec) for header, spec in wanted]
+    results = in_parallel(read, items) if len(frame) > 20_000 else list(map(read, items))
+    values = {spec.name: array for spec, array, _notices in results}
+    notices = [notice for *_rest, found in results for notice in found]
+    return Typed(pd.DataFrame(values, index=frame.index, copy=False), [r[0] for r in results], notices)
+
+
+def _already_numbers(
+    header: str, series: pd.Series, spec: ColumnSpec | None
+) -> tuple[ColumnSpec, Floats] | None:
+    """A column that pandas holds as numbers needs no parsing, unless it is an ID or needs converting."""
+    if series.dtype.kind not in "iuf":
+        return None
+    values = series.to_numpy(float, na_value=np.nan)
+    values = np.where(np.isinf(values), np.nan, values)
+    if spec is None:
+        if (
+            names_identity(header)
+            or counts_rows(values[:1000])
+            or np.isnan(values).all()
+            or np.nanmin(values) > 1e7
+        ):
+            return None
+        is_fraction = bool(np.nanmin(values) >= 0 and np.nanmax(values) <= 1)
+        return replace(ColumnSpec(header, "number", header_unit(header)), is_fraction=is_fraction), values
+    if spec.kind != "number" or spec.missing_codes or (header != spec.name and header_unit(header)):
+        return None
+    return spec, rescale_percent(values, spec, "")
+
+
+def _check_match(column: Column, spec: ColumnSpec) -> None:
+    """Stop if most values are not what training had. In a handful of rows only codes for words count."""
+    cells = column.cells
+    filled = cells.counts[column.strange | ~np.isnan(column.values)].sum()
+    strange = cells.tidied.filter(column.strange)
+    if filled - cells.counts[column.strange].sum() >= filled * spec.coverage / 2 or spec.coverage < 0.5:
+        return
+    codes_for_words = matches(strange, r"^\d+$").all() and not any(c.isdigit() for c in spec.categories)
+    if filled < _FEW_ROWS and not (spec.kind == "category" and codes_for_words):
+        return
+    expected = join(spec.categories, most=6) if spec.kind == "category" else None
+    raise UserError(
+        "Most values of {column} do not match what the model was trained on: the file has {found}, "
+        "and the model expects {expected}. Write them the same way, or train a new model.",
+        column=spec.name,
+        found=join(strange[:7].to_pylist(), most=6),
+        expected=expected or (Message("dates") if spec.kind == "date" else Message("numbers")),
+    )

@@ -1,0 +1,129 @@
+"""Which of a table's first rows are the title, the header and the first person."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from pipelines.tables.fields import known_field
+from pipelines.tables.kinds import UNKNOWN, names_identity
+from pipelines.tables.units import UNITS
+
+Row = list[str]
+
+_UNITS = "|".join(map(re.escape, UNITS))
+_VALUE = re.compile(rf"(?i)[-+(¥$]*\.?\d(?:[\d.,:/\-+ )xe]|{_UNITS}|[零半]){{0,40}}")
+_UNKNOWN = re.compile(UNKNOWN)
+_NOTE = re.compile(r"(?i)^sep=|^```|^#\s|^[^\d:()]{1,20}:(?!/)")
+
+
+@dataclass(frozen=True)
+class Header:
+    """Places in the list of first rows: the rows of names (upper first), of units, and where data starts."""
+
+    names: list[int]
+    units: int | None
+    start: int
+
+
+def looks_like_value(cell: str) -> bool:
+    """Whether a cell is a number, an amount, a date or a long ID."""
+    return len(cell) < 40 and bool(_VALUE.fullmatch(cell))
+
+
+def find_header(rows: list[Row], numbers: list[int]) -> Header:
+    """Judge a table's first non-empty rows; ``numbers`` are their row numbers in the file.
+
+    >>> find_header([["花名册", ""], ["姓名", "年龄"], ["甲", "19"], ["乙", "26"]], [1, 3, 4, 5])
+    Header(names=[1], units=None, start=2)
+    >>> find_header([["0", "19"], ["1", "26"]], [1, 2])
+    Header(names=[], units=None, start=0)
+    """
+    used = [i for i in range(len(rows[0])) if any(row[i] for row in rows[len(rows) // 2 :])]
+    width = max(len(used), max(_filled(row) for row in rows[:10]) // 2 + 1)
+    start = _first_record(rows, used)
+    above = [i for i in range(start) if not _is_note(rows[i]) and not (i and _is_units(rows[i]))]
+    last = None
+    for i in above:
+        touches = i + 1 >= start or numbers[i + 1] == numbers[i] + 1
+        cells = [rows[i][column] for column in used]
+        if touches and all(cells) and len(set(cells)) == len(cells) and not any(map(looks_like_value, cells)):
+            last = i + 1 if i + 1 in above and _field_names(rows[i + 1]) else i
+            break
+    if last is None:
+        wide = [
+            i for i in above if 2 * _covered(rows, i, numbers) > width and _filled(rows[i]) >= min(2, width)
+        ]
+        if not wide:
+            return Header([], None, next((i for i in range(start) if 2 * _filled(rows[i]) > width), start))
+        last = wide[-1]
+    lower = [rows[last][column] for column in used]
+    needs_upper = not all(lower) or len(set(lower)) < len(lower)
+    has_upper = last - 1 in above and numbers[last - 1] == numbers[last] - 1 and _filled(rows[last - 1]) > 1
+    units = last + 1 if last + 1 < len(rows) and last + 1 <= start and _is_units(rows[last + 1]) else None
+    return Header([last - 1, last] if needs_upper and has_upper else [last], units, (units or last) + 1)
+
+
+def column_names(rows: list[Row]) -> Row:
+    """One name a column from one or two header rows. The group's name is added only to tell columns apart."""
+    *upper, lower = rows
+    if not upper:
+        return lower
+    names, group, repeats = [], "", Counter(lower)
+    for top, bottom in zip(upper[0], lower, strict=True):
+        group = top or group
+        names.append(
+            f"{group} {bottom}" if bottom and repeats[bottom] > 1 and group != bottom else bottom or top
+        )
+    return names
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _covered(rows: list[Row], i: int, numbers: list[int]) -> int:
+    upper = rows[i - 1] if i and numbers[i - 1] == numbers[i] - 1 else rows[i]
+    return sum(bool(a or b) for a, b in zip(upper, rows[i], strict=True))
+
+
+def _field_names(row: Row) -> bool:
+    known = sum(
+        len(cell) < 30 and (known_field(cell) is not None or names_identity(cell)) for cell in row if cell
+    )
+    return known > 0 and 3 * known >= _filled(row) and not any(len(cell) > 40 for cell in row)
+
+
+def _is_note(row: Row) -> bool:
+    return 2 * sum(bool(_NOTE.search(cell)) for cell in row) >= _filled(row)
+
+
+def _is_units(row: Row) -> bool:
+    cells = [cell for cell in row if not _UNKNOWN.match(cell)]
+    known = sum(c.casefold() in UNITS or bool(re.fullmatch(r"[(\[]\D{1,15}[)\]]", c)) for c in cells)
+    return 2 * known > len(cells) and not any(map(looks_like_value, cells))
+
+
+def _first_record(rows: list[Row], used: list[int]) -> int:
+    """The first row that is like those below: values in the value columns, and answers that recur."""
+    tail = rows[len(rows) // 2 :]
+    valued = {
+        i
+        for i in used
+        if 2 * sum(looks_like_value(row[i]) for row in tail) > sum(bool(row[i]) for row in tail)
+    }
+    distinct_rows = {tuple(row) for row in rows}  # A header that is repeated further down does not recur.
+    seen = {i: Counter(row[i] for row in distinct_rows if row[i]) for i in used if i not in valued}
+    repeating = {i for i, counts in seen.items() if counts.total() > 1.25 * len(counts)}
+    for place, row in enumerate(rows):
+        telling = [i for i in valued | repeating if not _UNKNOWN.match(row[i])]
+        alike = sum(looks_like_value(row[i]) if i in valued else seen[i][row[i]] > 1 for i in telling)
+        is_short_note = 2 * _filled(row) <= len(used) and (_filled(row) <= 2 or _is_note(row))
+        follows = rows[place + 1] if place + 1 < len(rows) else []
+        is_upper_header = any(
+            cell and cell == below for cell, below in zip(row, follows, strict=False)
+        ) and any(row[i] and not looks_like_value(row[i]) for i in valued)
+        if 2 * alike > len(telling) and not (is_short_note or is_upper_header or _field_names(row)):
+            return place
+    # Nothing tells records from names, so the first full row is the header.
+    widest = max(map(_filled, rows))
+    return next((i for i, row in enumerate(rows) if _filled(row) == widest and not _is_note(row)), 0) + 1

@@ -1,0 +1,118 @@
+"""What kind of thing a column holds, judged from its header and a sample of its distinct texts."""
+
+import re
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipelines.i18n import Message
+from pipelines.tables.categories import band_of
+from pipelines.tables.cells import Integers, matches
+from pipelines.tables.dates import parse_dates
+from pipelines.tables.fields import header_words, known_field
+from pipelines.tables.numbers import NONE, NUMERALS, parse_numbers
+
+Kind = Literal["number", "date", "category", "text", "identifier", "empty"]
+KINDS: dict[Kind, Message] = {
+    "number": Message("Number"),
+    "date": Message("Date"),
+    "category": Message("Category"),
+    "text": Message("Free text"),
+    "identifier": Message("Name or ID"),
+    "empty": Message("Empty"),
+}
+
+UNKNOWN = (
+    r"(?i)^(|未知|不详|未详|不明|不清楚?|不知道|不确定|未填写?|未提供|未登记|未记录|未采集|无数据|缺失?|暂缺|空缺|空白?|待查|"
+    r"待核实?|待补充?|待定|unknown|unk|not known|not available|missing|null|nan|nat|n/a|n\.a\.?|<na>|\(null\)|\\N|"
+    r"[-—–−―_/\\?*.… ]+|#(n/a|div/0!|value!|ref!|name\?|num!|null!|#+))$"
+)
+# Among words, NA may be a code or a name.
+NOT_A_VALUE = r"(?i)^(na|不适用|暂无)$"
+ROUNDED_BY_EXCEL = r"^\d(\.\d+)?[Ee]\+?(1[0-9]|2\d)$"
+
+_IDENTITY = re.compile(
+    r"编号|序号|姓名|名字|曾用名|证号|证件号|身份证$|号码|电话|手机号?$|联系方式|地址|住址|[账卡案学工文]号|邮箱|"
+    r"^(full |first |last |given |family |sur|person |offender |client )?name$|^(first|last|no|index|unnamed 0)$|"
+    r"\b(id|uuid|ssn|phone|mobile|telephone|e ?mail|address|passport)$|[\u4e00-\u9fff]id$|^id (no|card)|"
+    r"\b(id|case|person|record|serial|phone|passport|inmate|offender) (no|num|number)$"
+)
+_CODE = re.compile(r"代码|编码|邮编|\b(code|zip|postcode)$")
+_DATE = re.compile(r"日期|年月|生日|时间$|[^\d]日$|\b(date|dob|birthday)\b|rq$")
+_SAMPLE = 400
+
+
+def names_identity(name: str) -> bool:
+    """Whether a header says that its column tells people apart."""
+    field = known_field(name)
+    words = header_words(name)
+    return (
+        field.role == "identity" if field else bool(_IDENTITY.search(words)) and not words.startswith("是否")
+    )
+
+
+def names_date(name: str) -> bool:
+    """Whether a header says that its column holds dates."""
+    return bool(_DATE.search(header_words(name)))
+
+
+def counts_rows(values: np.ndarray) -> bool:
+    """Whether values are the row numbers 1, 2, 3 and so on."""
+    return len(values) >= 12 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
+    """The kind of a column with these tidied, filled texts. A few odd cells do not change it.
+
+    >>> def kind(*texts):
+    ...     return guess_kind("x", pa.array(texts), np.full(len(texts), 5))
+    >>> kind("19", "26", "33", "3o"), kind("0", "1", "2", "3", "4", "5 or more"), kind("01", "02")
+    ('number', 'category', 'category')
+    """
+    if not len(texts):
+        return "empty"
+    if names_identity(name):
+        return "identifier"
+    filled = counts.sum()
+    mostly_distinct = len(texts) > 0.8 * filled and filled >= 10
+    if len(texts) > _SAMPLE:  # each text is drawn as often as it is used
+        drawn = np.searchsorted(np.cumsum(counts), np.linspace(1, filled, _SAMPLE))
+        places, weights = np.unique(drawn, return_counts=True)
+        sample = texts.take(places)
+    else:
+        sample, weights = texts, counts
+    weights = weights * ~matches(sample, f"{NONE}|{NOT_A_VALUE}")
+
+    def most(mask: np.ndarray, share: float = 0.7) -> bool:
+        return bool(weights[mask].sum() > share * weights.sum())
+
+    coded: Kind = "identifier" if mostly_distinct or len(texts) > max(filled / 2, 60) else "category"
+    if most(matches(sample, rf"[\d{NUMERALS}半]")):
+        serials = names_date(name) and not header_words(name).endswith("时间")
+        if most(~np.isnan(parse_dates(sample, expected=serials).days)):
+            return "date"
+        if most(matches(sample, r"^(\d{14,}[\dXx]|(\+?86)?1[3-9]\d{9})$"), 0.5):
+            return "identifier"
+        if _CODE.search(header_words(name)) or most(matches(sample, r"^0\d+$"), 0.02):
+            return coded
+        unread = np.isnan(parse_numbers(sample, weights).values)
+        bands = [band_of(text) is not None for text in sample.filter(unread)[:60].to_pylist()]
+        is_banded = any(bands) and _tops_a_scale(sample, weights, unread)
+        if most(~unread) and not is_banded:
+            return "number"
+        if all(bands) and len(texts) <= 60:
+            return "category"
+    length = np.average(pc.utf8_length(sample).to_numpy(), weights=weights + 1e-9)
+    if length > 60 or (length > 24 and len(texts) > filled / 2) or header_words(name).endswith("事实"):
+        return "text"
+    return "identifier" if mostly_distinct else "category"
+
+
+def _tops_a_scale(texts: pa.Array, counts: Integers, unread: np.ndarray) -> bool:
+    """Whether bands such as "5 or more" are part of a short scale, and not a slip among exact numbers."""
+    exact = parse_numbers(texts.filter(~unread), counts[~unread]).values
+    bands = [band_of(text) for text in texts.filter(unread)[:60].to_pylist()]
+    overlap = any(((exact > band[0]) & (exact < band[1])).any() for band in bands if band)
+    return len(texts) <= 40 and not overlap

@@ -1,0 +1,162 @@
+"""Numbers as people type them: separators, units, terms such as 1年6个月 and times such as 3分20秒."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipelines.tables.cells import Floats, Integers, matches
+from pipelines.tables.units import UNITS, usual_unit
+
+NUMERALS = "零〇一二两三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟"
+NONE = r"(?i)^(无|没有|none|nil)$"
+_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
+_WITH_UNIT = r"^(?P<sign>[+\-−(]?) ?[¥$€£]? ?(?P<digits>-?\d[\d,.' ]*)(?P<unit>[^\d)]*|m2|m3)\)?$"
+_UNIT = "|".join(sorted((re.escape(u) for u in UNITS if u[0] not in "千百万亿"), key=len, reverse=True))
+_PART = re.compile(
+    rf"[零又, ]*?([\d.]+|[{NUMERALS}][{NUMERALS}万亿点]*|(?=半))(?:个?(半))? ?({_UNIT}|$)(半)?"
+)
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,3})[:'′]([0-5]\d(?:\.\d+)?)(?:\"|′′|'')?")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Parsed values, NaN where unreadable, all in ``unit``.
+
+    ``assumed_unit``: bare numbers stood among values in other units. ``maybe_thousands``: every
+    point could as well be a thousands separator.
+    """
+
+    values: Floats
+    unit: str
+    assumed_unit: bool = False
+    maybe_thousands: bool = False
+
+
+def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted: str = "") -> Numbers:
+    """Read tidied texts. ``stated`` is the header's unit, and ``wanted`` the one that a model learned.
+
+    >>> def read(*texts, **units):
+    ...     found = parse_numbers(pa.array(texts), np.ones(len(texts), int), **units)
+    ...     return found.values.tolist(), found.unit
+    >>> read("1年6个月", "两年半", "3o")
+    ([18.0, 30.0, nan], '个月')
+    >>> read("1,800元", "1.2万", "无")
+    ([1800.0, 12000.0, 0.0], '元')
+    >>> read("1,5", "1.234,5")
+    ([1.5, 1234.5], '')
+    >>> read("120", "5000元", stated="万元")
+    ([120.0, 0.5], '万元')
+    """
+    values = np.full(len(texts), np.nan)
+    plain = matches(texts, _PLAIN)
+    values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
+    units = np.zeros(len(texts), np.int16)  # positions in `names`
+    names = [""]
+    decimal_comma = False
+    if not plain.all():
+        decimal_comma = bool(
+            counts[matches(texts, r"^\D?\D?([\d. ]*\d,(\d{1,2}|\d{4,})|(0|\d{4,}|\d+\.\d{3}),\d+)\D*$")].sum()
+            > counts[matches(texts, r"\.(\d{1,2}|\d{4,})\D*$|,\d{3}[,.]|^-?0\.")].sum()
+        )
+        rest = np.flatnonzero(~plain | (decimal_comma & matches(texts, r"^-?[1-9]\d{0,2}\.\d{3}$")))
+        values[rest], found = _read_typed(texts.take(rest), decimal_comma)
+        names = list(dict.fromkeys(["", *found.dictionary.to_pylist()]))
+        places = np.array([names.index(unit) for unit in found.dictionary.to_pylist()])
+        units[rest] = places[found.indices.to_numpy()]
+    values[np.isinf(values)] = np.nan
+    used = np.bincount(units, counts * ~np.isnan(values), len(names))
+    unit = _column_unit({name: n for name, n in zip(names, used, strict=True) if n}, stated, wanted)
+    factors = np.array([_factor(name or stated, unit, stated=not name) for name in names])
+    values *= factors[units]
+    if (factors != 1).any():
+        values = np.round(values, 9)
+    convertible = UNITS.get(unit, ("",))[0] in ("term", "time") and (factors[used > 0] != 1).any()
+    assumed = bool(used[0] and convertible and not stated)
+    maybe_thousands = (
+        not decimal_comma and len(texts) > 4 and bool(np.nanmin(np.abs(values), initial=1) >= 1)
+        and bool(matches(texts[:50], r"^-?\d{1,3}\.\d\d0$").any())
+        and bool(matches(texts, r"^-?[1-9]\d{0,2}(\.\d{3})?$").all())
+    )  # fmt: skip
+    if not plain.all():
+        values[matches(texts, NONE)] = 0
+    return Numbers(values, unit, assumed, maybe_thousands)
+
+
+def _read_typed(texts: pa.Array, decimal_comma: bool) -> tuple[Floats, pa.DictionaryArray]:
+    """Values and their units. One number with one unit is read by Arrow; anything longer in Python."""
+    parts = pc.extract_regex(texts, _WITH_UNIT)
+    sign, digits, unit = (pc.utf8_trim_whitespace(pc.fill_null(part, "")) for part in parts.flatten())
+    unit = pc.utf8_lower(unit)
+    group, point = (r"[.' ]", ",") if decimal_comma else (r"[,' ]", r"\.")
+    simple = matches(digits, rf"^-?(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({point}\d+)?$")
+    simple &= pc.is_in(unit, pa.array(["", *UNITS])).to_numpy(zero_copy_only=False)
+    bare = pc.replace_substring(pc.replace_substring_regex(digits.filter(simple), group, ""), ",", ".")
+    values = np.full(len(texts), np.nan)
+    values[simple] = bare.cast(pa.float64()).to_numpy()
+    values[matches(sign, r"[-−(]")] *= -1
+    values[matches(texts, r"^\(") != matches(texts, r"\)$")] = np.nan
+    longer = [_read_phrase(text.lower()) for text in texts.filter(~simple).to_pylist()]
+    values[~simple] = [value for value, _unit in longer]
+    unit = pc.replace_with_mask(unit, ~simple, pa.array([unit for _value, unit in longer], pa.string()))
+    return values, unit.dictionary_encode()
+
+
+def _read_phrase(text: str) -> tuple[float, str]:
+    """A clock time, a number in words, or several parts of one family, in the family's usual unit."""
+    if clock := _CLOCK.fullmatch(text):
+        return int(clock[1] or 0) * 60 + int(clock[2]) + float(clock[3]) / 60, "分钟"
+    total, families, position, last = 0.0, set(), 0, np.inf
+    while position < len(text) <= 30 and (part := _PART.match(text, position)):
+        family, size = UNITS.get(part[3], ("", 1.0))
+        amount = _amount(part[1]) + 0.5 * bool(part[2] or part[4])
+        if size >= last or (part[3] == "年" and amount > 99):  # out of order, or a calendar year
+            return np.nan, ""
+        total, position, last = total + amount * size, part.end(), size
+        families.add(family)
+    if position < len(text) or len(families) != 1:
+        return np.nan, ""
+    return total, usual_unit(families.pop())
+
+
+def _amount(text: str) -> float:
+    try:
+        if text.isascii():
+            return float(text or 0)
+        import cn2an
+
+        return float(cn2an.cn2an(text, "smart"))
+    except (ValueError, KeyError):
+        return np.nan
+
+
+def _column_unit(used: dict[str, float], stated: str, wanted: str) -> str:
+    """The model's unit, or the header's, or the one that all cells share, or their family's usual one."""
+    families: Counter[str] = Counter()
+    for unit, count in used.items():
+        if unit:
+            families[UNITS[unit][0]] += int(count)
+    if not families:
+        return wanted or stated
+    family = families.most_common(1)[0][0]
+    if wanted in UNITS and UNITS[wanted][0] == family:
+        return wanted
+    if stated and UNITS[stated][0] == family and ("" in used or family != "term"):
+        return stated
+    own = [unit for unit in used if unit and UNITS[unit][0] == family]
+    size = UNITS[own[0]][1]
+    keeps_its_unit = family != "money" and size != 12 and ("" not in used or size == 1)
+    return own[0] if len({UNITS[unit][1] for unit in own}) == 1 and keeps_its_unit else usual_unit(family)
+
+
+def _factor(unit: str, target: str, *, stated: bool) -> float:
+    """What turns ``unit`` into ``target``. A cell of another family is unreadable."""
+    if unit not in UNITS or target not in UNITS:
+        return 1.0
+    (family, size), (target_family, target_size) = UNITS[unit], UNITS[target]
+    if family == target_family or unit in ("万", "千", "亿"):
+        return size / target_size
+    return 1.0 if stated else np.nan

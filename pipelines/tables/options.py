@@ -1,0 +1,54 @@
+"""What a user may tell the reader, and the limits it keeps."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pipelines.errors import UserError
+
+DateOrder = Literal["day-first", "month-first", "year-first"]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The largest input that is read. The defaults fit several million people."""
+
+    megabytes: int = 1024
+    unpacked_megabytes: int = 2048
+    rows: int = 5_000_000
+    columns: int = 2000
+    cells: int = 120_000_000
+    characters: int = 200_000
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        """Refuse a table that is too long or too wide."""
+        if columns > self.columns:
+            raise UserError(
+                "The table has more than {limit:,} columns. Delete the ones you do not need.",
+                limit=self.columns,
+            )
+        if rows > self.rows or rows * columns > self.cells:
+            raise UserError(
+                "The table has more than {rows:,} rows or {cells:,} cells. Split it into smaller files.",
+                rows=self.rows,
+                cells=self.cells,
+            )
+
+    def check_unpacked(self, unpacked: int, packed: int) -> None:
+        """Refuse a compressed file that unpacks to too much, or to far more than real tables do."""
+        if unpacked > min(self.unpacked_megabytes * 2**20, 64 * 2**20 + 200 * packed):
+            raise UserError(
+                "The file unpacks to {size:,} MB, which is past the limit. Save the table as CSV.",
+                size=unpacked // 2**20,
+            )
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Choices that override the reader's own. ``header_row`` counts from 1; 0 means there is none."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    date_order: DateOrder | None = None
+    limits: Limits = Limits()  # noqa: RUF009 (frozen)
