@@ -112,6 +112,6 @@ def impute(
     counts = filled.marks.sum()
     common.print_table(
         [_("Column"), _("Strategy"), _("Cells filled")],
-        ((name, choice.strategy.title, counts.get(name, 0)) for name, choice in plan.items()),
+        ((name, choice.strategy.text, counts.get(name, 0)) for name, choice in plan.items()),
     )
     common.say(_("Wrote {rows:,} rows to {path}.", rows=len(filled.frame), path=output))

@@ -16,6 +16,7 @@ _YES_NO = dict.fromkeys(("是", "是的", "true", "yes", "√", "✓"), "yes") |
 )
 # These mean yes and no only where every other answer does.
 _YES_NO_TOO = {"有": "yes", "y": "yes", "t": "yes", "无": "no", "没有": "no", "n": "no", "f": "no"}
+_PLAIN_MARKS = str.maketrans("–—‘’“”", "--''\"\"")
 _SEVERAL = re.compile(r" ?[、,;|] ?")
 _SCALES = [
     [step.split("/") for step in scale.split(",")]
@@ -56,6 +57,7 @@ def answer_key(text: str) -> str:
     key = text.casefold()
     if not key.isalnum():
         key = re.sub(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])|(?<=\d)\.0+$", "", key)
+        key = key.translate(_PLAIN_MARKS).rstrip(".。") or key
         key = "、".join(sorted(set(answer_parts(key)))) or key
     return _YES_NO.get(key, key)
 

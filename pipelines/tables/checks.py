@@ -50,12 +50,13 @@ def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Me
         values = {"column": name, "count": len(where), "examples": examples}
         notices.append(
             Message(
-                "{column} has {count:,} answers that training did not have; they count as blank ({examples}).",
+                "In {column}, the model does not know the answer of {count:,} of the rows ({examples}).",
                 **values,
             )
             if column.spec.kind == "category"
             else Message(
-                "{column} has {count:,} unreadable cells, which count as missing ({examples}).", **values
+                "In {column}, {count:,} of the cells cannot be read and count as missing ({examples}).",
+                **values,
             )
         )
     if column.spec.kind == "identifier" and _rounded(column).any():

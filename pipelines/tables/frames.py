@@ -34,8 +34,10 @@ def learn_types(frame: pd.DataFrame, known: Iterable[ColumnSpec] = ()) -> Typed:
     return _typed(frame, [(name, specs.get(name)) for name in frame.columns], strict=False)
 
 
-def conform(frame: pd.DataFrame, specs: Sequence[ColumnSpec]) -> Typed:
+def conform(frame: pd.DataFrame, specs: Sequence[ColumnSpec], *, strict: bool = True) -> Typed:
     """Read the columns that a model needs as it learned them, under its names for them.
+
+    If ``strict``, a column whose values mostly do not match its spec is refused.
 
     >>> spec = ColumnSpec("性别", "category", categories=("女", "男"))
     >>> conform(pd.DataFrame({"xb": ["男 ", None]}), [spec]).frame["性别"].tolist()
@@ -43,7 +45,14 @@ def conform(frame: pd.DataFrame, specs: Sequence[ColumnSpec]) -> Typed:
     """
     frame = frame.rename(columns=str)
     headers = require_columns([spec.name for spec in specs], frame.columns)
-    return _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=True)
+    return _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=strict)
+
+
+def spread_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
+    """At most ``most`` rows in their own order, the same ones each time."""
+    if len(frame) <= most:
+        return frame
+    return frame.take(np.sort(np.random.default_rng(0).choice(len(frame), most, replace=False)))
 
 
 def as_numbers(series: pd.Series) -> Floats:

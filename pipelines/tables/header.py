@@ -59,7 +59,7 @@ def find_header(rows: list[Row], numbers: list[int]) -> Header:
     lower = [rows[last][column] for column in used]
     needs_upper = not all(lower) or len(set(lower)) < len(lower)
     has_upper = last - 1 in above and numbers[last - 1] == numbers[last] - 1 and _filled(rows[last - 1]) > 1
-    units = last + 1 if last + 1 < len(rows) and last + 1 <= start and _is_units(rows[last + 1]) else None
+    units = last + 1 if last + 1 < len(rows) and _is_units(rows[last + 1]) else None
     return Header([last - 1, last] if needs_upper and has_upper else [last], units, (units or last) + 1)
 
 
@@ -100,7 +100,8 @@ def _is_note(row: Row) -> bool:
 def _is_units(row: Row) -> bool:
     cells = [cell for cell in row if not _UNKNOWN.match(cell)]
     known = sum(c.casefold() in UNITS or bool(re.fullmatch(r"[(\[]\D{1,15}[)\]]", c)) for c in cells)
-    return 2 * known > len(cells) and not any(map(looks_like_value, cells))
+    only_dashes = set(row) <= {"", "-"}
+    return (only_dashes or 2 * known > len(cells)) and not any(map(looks_like_value, cells))
 
 
 def _first_record(rows: list[Row], used: list[int]) -> int:

@@ -59,7 +59,12 @@ def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted
     decimal_comma = False
     if not plain.all():
         decimal_comma = bool(
-            counts[matches(texts, r"^\D?\D?([\d. ]*\d,(\d{1,2}|\d{4,})|(0|\d{4,}|\d+\.\d{3}),\d+)\D*$")].sum()
+            counts[
+                matches(
+                    texts,
+                    r"^\D?\D?([\d. ]*\d,(\d{1,2}|\d{4,})|(0|\d{4,}|\d+\.\d{3}),\d+|\d+(\.\d{3}){2,})\D*$",
+                )
+            ].sum()
             > counts[matches(texts, r"\.(\d{1,2}|\d{4,})\D*$|,\d{3}[,.]|^-?0\.")].sum()
         )
         rest = np.flatnonzero(~plain | (decimal_comma & matches(texts, r"^-?[1-9]\d{0,2}\.\d{3}$")))
@@ -76,11 +81,11 @@ def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted
         values = np.round(values, 9)
     convertible = UNITS.get(unit, ("",))[0] in ("term", "time") and (factors[used > 0] != 1).any()
     assumed = bool(used[0] and convertible and not stated)
-    maybe_thousands = (
-        not decimal_comma and len(texts) > 4 and bool(np.nanmin(np.abs(values), initial=1) >= 1)
-        and bool(matches(texts[:50], r"^-?\d{1,3}\.\d\d0$").any())
-        and bool(matches(texts, r"^-?[1-9]\d{0,2}(\.\d{3})?$").all())
-    )  # fmt: skip
+    maybe_thousands = bool(
+        not decimal_comma
+        and matches(texts[:200], r"\.\d\d0$").any()
+        and matches(texts, r"^(0|-?[1-9]\d{0,2}(\.\d{3})?)$").all()
+    )
     if not plain.all():
         values[matches(texts, NONE)] = 0
     return Numbers(values, unit, assumed, maybe_thousands)

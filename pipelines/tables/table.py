@@ -115,7 +115,7 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
         notices.insert(
             0,
             Message(
-                "{count:,} rows are not records and were set aside: {rows}",
+                "Rows set aside because they are not records ({count:,}): {rows}",
                 count=len(layout.set_aside),
                 rows=shown,
             ),

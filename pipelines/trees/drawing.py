@@ -1,0 +1,93 @@
+"""A tree as Graphviz DOT and as SVG. The Graphviz library comes with pygraphviz: no program is needed."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from pipelines.i18n import _
+from pipelines.tables import ColumnSpec
+from pipelines.tables.fields import label
+from pipelines.trees.tree import Node, Tree
+
+_FONT = "Microsoft YaHei,PingFang SC,Noto Sans CJK SC,sans-serif"
+_LINE_WIDTH = 26
+_LIT = "#1F5FA0"
+_graphviz_lock = threading.Lock()  # Graphviz keeps global state.
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a job shows a node: what it predicts, a line of figures, and its colour as a leaf."""
+
+    verdict: str
+    figures: str
+    colour: str
+
+
+def to_dot(
+    tree: Tree,
+    specs: Mapping[str, ColumnSpec],
+    look: Callable[[Node], Look],
+    *,
+    root: int = 0,
+    depth: int | None = None,
+    lit: Collection[int] = (),
+) -> str:
+    """The tree from ``root``, left to right so that many leaves fit a page. ``lit`` nodes are one path."""
+    lines = [
+        "digraph tree {",
+        'graph [rankdir=LR, nodesep=0.12, ranksep=0.22, bgcolor="white", pad=0.15];',
+        f'node [shape=box, style="rounded,filled", fontname="{_FONT}", fontsize=12, margin="0.1,0.05", '
+        'height=0.3, color="#9AA4B2", fontcolor="#1D2530"];',
+        f'edge [fontname="{_FONT}", fontsize=11, color="#9AA4B2", fontcolor="#39424E", arrowsize=0.6];',
+    ]
+    waiting = [(root, 0)]
+    for number, level in waiting:
+        node, shown = tree.nodes[number], look(tree.nodes[number])
+        emphasis = f', color="{_LIT}", penwidth=3' if number in lit else ""
+        if node.question:
+            text = [f"#{number} {label(node.question.column)}", shown.figures]
+            if level == depth:
+                text.append(_("… more below"))
+            else:
+                waiting += [(child, level + 1) for child in node.branches]
+        else:
+            text = [f"#{number} {shown.verdict}", shown.figures]
+        fill = "#F3F5F8" if node.question else shown.colour
+        lines.append(f'{number} [label={_quoted(text, 40)}, fillcolor="{fill}"{emphasis}];')
+        if number != root:
+            condition = tree.rule(number)[-1]
+            answer = _quoted([condition.values_text(specs[condition.column], most=6)], _LINE_WIDTH)
+            lines.append(f"{tree.parents[number]} -> {number} [label={answer}{emphasis}];")
+    return "\n".join([*lines, "}", ""])
+
+
+def to_svg(dot: str) -> str:
+    """Lay out DOT text."""
+    import pygraphviz
+
+    with _graphviz_lock:
+        return pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot").decode()
+
+
+def _quoted(lines: list[str], width: int) -> str:
+    """A DOT string in which users' text cannot end the string or form an escape or an entity."""
+    wrapped = [
+        part for line in lines for part in _wrap(re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", line[:200]), width)
+    ]
+    escaped = (part.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for part in wrapped)
+    return '"' + "\\n".join(escaped) + '"'
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Break after spaces and Chinese commas if possible. A Chinese character is two letters wide."""
+    lines, used = [""], 0
+    for word in re.findall(r"[^ 、，]{1,16}[ 、，]*|[ 、，]+", text):
+        size = sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in word)
+        if used and used + size > width + 1:
+            lines, used = [*lines, ""], 0
+        lines[-1] += word
+        used += size
+    return [line.strip() for line in lines]
