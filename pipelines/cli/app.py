@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from pipelines.cli import roster
+from pipelines.cli import risk, roster
 from pipelines.cli.common import notify
 from pipelines.errors import UserError
 
@@ -20,6 +20,7 @@ def build() -> typer.Typer:
         rich_markup_mode=None,
     )
     app.add_typer(roster.app)
+    app.add_typer(risk.app, name="risk")
     return app
 
 

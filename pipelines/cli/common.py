@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from pipelines.errors import UserError
+from pipelines.i18n import _
 
 if TYPE_CHECKING:
     from pipelines.tables import Table
@@ -42,13 +43,15 @@ def read(
     separator: str | None = None,
     header_row: int | None = None,
     dates: DateOrder | None = None,
+    *,
+    for_model: Collection[str] = (),
 ) -> Table:
-    """Read a table and tell the user what was noticed."""
+    """Read a table and tell the user what was noticed, except in the columns that a model reads its own way."""
     from pipelines.tables import ReadOptions, read_table
 
     separator = "\t" if separator in ("tab", "\\t") else separator
     table = read_table(file, ReadOptions(sheet, encoding, separator, header_row, dates))
-    notify(table.notices)
+    notify(table.notices_without(for_model))
     return table
 
 
@@ -56,6 +59,20 @@ def check_output(output: Path, *inputs: Path) -> None:
     """Refuse, before any work is done, to write over one of the command's own inputs."""
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise UserError("The output {path} is also an input. Choose another name for it.", path=output)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Write a model or a report, whole or not at all."""
+    from pipelines.storage.atomic import atomic_write
+
+    with atomic_write(path) as file:
+        file.write(data)
+
+
+def print_card(card: Iterable[tuple[str, str]]) -> None:
+    """Print a model's card."""
+    for heading, text in card:
+        say(_("{column}: {values}", column=heading, values=text))
 
 
 def say(text: object) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from pipelines.errors import UserError
-from pipelines.i18n import _
 from pipelines.imputation.forest import Forest, fit_forest
 from pipelines.imputation.patterns import NotApplicable
 from pipelines.imputation.strategies import FILLABLE, Choice, Plan, Strategy
@@ -173,10 +172,9 @@ def _learn(frame: pd.DataFrame, specs: Mapping[str, ColumnSpec], spec: ColumnSpe
     fill = Fill(column=spec.name, strategy=strategy, not_applicable=pattern)
     if strategy == Strategy.CONSTANT:
         return fill.model_copy(update=_constant(spec, choice.value))
-    if strategy == Strategy.OWN_VALUE and spec.kind == "category":
-        return fill.model_copy(update={"new_answer": _("(not given)")})
     values = as_numbers(frame[spec.name])
     usable = values < len(spec.categories) if spec.kind == "category" else ~np.isnan(values)
+    # To a model a blank is already an answer of its own; only an export needs a word for it.
     if strategy in (Strategy.LEAVE, Strategy.OWN_VALUE, Strategy.DROP_ROWS) or not usable.any():
         return fill
     learned: dict[str, object] = {"value": (overall := _typical(values[usable], spec, strategy))}

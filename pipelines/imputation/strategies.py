@@ -123,9 +123,9 @@ def _recommend(spec: ColumnSpec, share: float) -> tuple[Strategy, Message]:
             "{share:.0%} is missing: guesses would distort it, and a blank may itself say something.",
             share=share,
         )
-    if spec.kind == "category":
-        return Strategy.MOST_FREQUENT, Message(
-            "Only {share:.1%} is missing, so the usual answer changes little.", share=share
+    if spec.kind == "category" and not spec.ordered:
+        return Strategy.OWN_VALUE, Message(
+            "Only {share:.1%} is missing. Marking it keeps every row and invents no answer.", share=share
         )
     return Strategy.MEDIAN, Message(
         "Only {share:.1%} is missing, and extreme values do not sway the median.", share=share

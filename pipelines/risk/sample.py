@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from pipelines.tables import Table
 from pipelines.tables.fields import known_field
 
 TARGET = "SFZFZ"
 POSITIVE = "是"
+_MARK = "合成"  # "synthetic", at the start of every person's number
 
 _ANSWERS = {
     "JZLB": {"缓刑": 86, "假释": 8, "管制": 3, "暂予监外执行": 3},
@@ -78,15 +80,29 @@ def sample_roster(rows: int = 3300, *, seed: int = 0) -> pd.DataFrame:
     flags["SFTG"] = chance(0.01 + 0.12 * flags[TARGET])
     people |= {code: np.array(["否", "是"], object)[flag.astype(int)] for code, flag in flags.items()}
     people["NL"] = age.astype(str)
-    people["SQJZRYBH"] = np.char.add("合成", np.char.zfill(np.arange(1, rows + 1).astype(str), 5))
-    people["XM"] = draw(dict.fromkeys("赵钱孙李周吴郑王冯陈", 1)) + "某" + draw(dict.fromkeys("甲乙丙丁戊己庚辛", 1))
+    people["SQJZRYBH"] = np.char.add(_MARK, np.char.zfill(np.arange(1, rows + 1).astype(str), 5))
+    people["XM"] = (
+        draw(dict.fromkeys("赵钱孙李周吴郑王冯陈", 1)) + "某" + draw(dict.fromkeys("甲乙丙丁戊己庚辛", 1))
+    )
     roster = pd.DataFrame({code: people[code] for code in _ORDER}, dtype="str")
     blank = {code: chance(share) for code, share in _BLANK_SHARE.items()}
     no_interview = chance(0.06)  # Three answers come from one interview, so they go missing together.
-    blank |= {"PQZY": no_interview | chance(0.04), "SFSWRY": no_interview, "HYZK": no_interview | blank["HYZK"]}
+    blank |= {
+        "PQZY": no_interview | chance(0.04),
+        "SFSWRY": no_interview,
+        "HYZK": no_interview | blank["HYZK"],
+    }
     blank["GZQX"] = people["JZLB"] != "管制"
     blank["HXKYQX"] |= people["JZLB"] != "缓刑"
     return roster.assign(**{code: roster[code].mask(where) for code, where in blank.items()})
+
+
+def is_sample(table: Table) -> bool:
+    """Whether a table is the sample, even after it was downloaded and uploaded again."""
+    return any(
+        c.spec.kind == "identifier" and c.cells.texts[c.cells.codes[0]].as_py().startswith(_MARK)
+        for c in table.columns.values()
+    )
 
 
 def roster_template() -> pd.DataFrame:

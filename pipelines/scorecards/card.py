@@ -67,6 +67,13 @@ class Item(Record):
         """The mean points of the training rows."""
         return float(np.dot(self.points, self.counts) / max(sum(self.counts), 1))
 
+    @property
+    def variance(self) -> float:
+        """How much the item's points varied among the training rows."""
+        return float(
+            np.dot((np.array(self.points) - self.average) ** 2, self.counts) / max(sum(self.counts), 1)
+        )
+
     def answer(self, frame: pd.DataFrame) -> Integers:
         """Each row's place in ``points``."""
         place = self.questions[0].answer(frame)
@@ -75,15 +82,15 @@ class Item(Record):
         return place
 
     def answer_text(self, place: int, specs: Mapping[str, ColumnSpec], *, most: int | None = None) -> str:
-        """An entry in words. A two-column item has one combination that earns points."""
+        """An entry in words. A two-column item has one combination of answers, and "otherwise"."""
         if len(self.questions) == 1:
             question = self.questions[0]
             text = question.condition([place]).values_text(specs[question.column], most=most)
             is_long = question.groups and len(question.groups[min(place, question.size - 1)]) > 12
             return _("any other answer") if place == question.other and is_long else text
-        if not self.points[place]:
+        earning = np.array(self.points).reshape(self.questions[0].size + 1, -1) == self.points[place]
+        if not np.array_equal(earning, np.outer(earning.any(axis=1), earning.any(axis=0))):
             return _("otherwise")
-        earning = np.array(self.points).reshape(self.questions[0].size + 1, -1) > 0
         first, second = (
             q.condition(np.flatnonzero(earning.any(axis=1 - i)).tolist()).text(specs[q.column], most=most)
             for i, q in enumerate(self.questions)
@@ -131,7 +138,10 @@ class Scorecard(Record):
             places = (
                 range(len(item.points))
                 if len(item.questions) == 1
-                else [int(np.argmax(item.points)), item.points.index(0)]
+                else sorted(
+                    map(item.points.index, set(item.points)),
+                    key=lambda place: item.answer_text(place, specs) == _("otherwise"),
+                )
             )
             for place in places:
                 answer = item.answer_text(place, specs)

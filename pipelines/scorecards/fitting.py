@@ -1,10 +1,20 @@
 """The proportional-odds logistic model behind both cards. Two outcomes are its simplest case."""
 
+from contextlib import AbstractContextManager
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
+from threadpoolctl import ThreadpoolController
 
 from pipelines.tables.cells import Floats, Integers
+
+_libraries = ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """These matrices are small: BLAS threads only wait for each other, a hundredfold on a busy machine."""
+    return _libraries.limit(limits=1, user_api="blas")
 
 
 def fit_ordinal(

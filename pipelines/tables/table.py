@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
@@ -14,6 +15,7 @@ from pipelines.storage.source import Source, open_source
 from pipelines.tables.cells import Cells, Grid, Integers, in_parallel
 from pipelines.tables.checks import column_notices
 from pipelines.tables.column import Column, ColumnSpec, read_column
+from pipelines.tables.fields import match_columns
 from pipelines.tables.kinds import Kind
 from pipelines.tables.layout import SetAside, find_layout
 from pipelines.tables.options import ReadOptions
@@ -62,7 +64,13 @@ class Table:
     @cached_property
     def notices(self) -> list[Message]:
         """What the user should know about how the file was read."""
-        found = in_parallel(lambda column: column_notices(column, self.rows), self.columns.values())
+        return self.notices_without(())
+
+    def notices_without(self, names: Collection[str]) -> list[Message]:
+        """The notices, except about columns that a model is going to read by its own specs."""
+        skipped = set(match_columns(names, self.columns).values())
+        columns = [column for name, column in self.columns.items() if name not in skipped]
+        found = in_parallel(lambda column: column_notices(column, self.rows), columns)
         return self.layout_notices + [notice for notices in found for notice in notices]
 
     def corrected(self, name: str, kind: Kind | None = None, missing_codes: tuple[str, ...] = ()) -> Table:

@@ -11,6 +11,9 @@ from pipelines.tables import ColumnSpec
 from pipelines.tables.fields import label
 from pipelines.trees.tree import Node, Tree
 
+# From best to worst. They differ in lightness too, and a word always stands beside the colour.
+TINTS = ("#BFDDF5", "#E3F1FA", "#FCE9B8", "#F5B896")
+
 _FONT = "Microsoft YaHei,PingFang SC,Noto Sans CJK SC,sans-serif"
 _LINE_WIDTH = 26
 _LIT = "#1F5FA0"

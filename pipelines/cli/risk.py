@@ -1,0 +1,160 @@
+"""``mingjian risk train`` and ``mingjian risk score``."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from pipelines.cli import common
+from pipelines.cli.common import (
+    Dates,
+    Encoding,
+    File,
+    HeaderRow,
+    Json,
+    ModelIn,
+    ModelOut,
+    Out,
+    Separator,
+    Sheet,
+)
+from pipelines.i18n import _
+
+app = typer.Typer(help="Train a risk model on a roster, and score people with it.", no_args_is_help=True)
+
+
+@app.command()
+def train(
+    file: File,
+    target: Annotated[str, typer.Option(metavar="COL", help="The outcome's column.")],
+    positive: Annotated[
+        list[str], typer.Option(metavar="VALUE", help="Its value for people who had the outcome.")
+    ],
+    output: ModelOut,
+    method: Annotated[
+        Literal["auto", "tree", "scorecard"], typer.Option(help="auto compares both.")
+    ] = "auto",
+    ignore: Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to leave out.")] = None,
+    include: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Use a column that is left out by default.")
+    ] = None,
+    outcome: Annotated[
+        Literal["observed", "rating"] | None, typer.Option(help="What happened, or officers' opinion.")
+    ] = None,
+    strategy: Annotated[str, typer.Option(metavar="NAME", help="For blanks; see impute.")] = "auto",
+    plain: Annotated[bool, typer.Option("--plain", help="Grow the tree as plain CART.")] = False,
+    max_leaves: Annotated[int, typer.Option(min=2, max=256, help="The tree's largest size.")] = 32,
+    max_items: Annotated[int, typer.Option(min=1, max=40, help="The card's largest size.")] = 16,
+    train_share: Annotated[float, typer.Option(help="The rest is held out for validation.")] = 0.6,
+    person: Annotated[
+        str | None, typer.Option(metavar="COL", help="Tells people apart; by default an ID.")
+    ] = None,
+    by_date: Annotated[str | None, typer.Option(metavar="COL", help="Validate on the latest rows.")] = None,
+    capacity: Annotated[
+        float, typer.Option(min=0.01, max=0.9, help="The share of people to rate high.")
+    ] = 0.15,
+    cutoffs: Annotated[
+        tuple[float, float] | None, typer.Option(help="Probabilities for medium and high.")
+    ] = None,
+    existing_score: Annotated[
+        str | None, typer.Option(metavar="COL", help="A score to compare with.")
+    ] = None,
+    audit: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="More groups for the report.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="DOCX", help="Write the validation report.")] = None,
+    as_json: Json = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    dates: Dates = None,
+) -> None:
+    """Validate a model on held-out people, then fit it on everyone and save it."""
+    from pipelines.imputation import plan_for
+    from pipelines.risk.fitting import Shape
+    from pipelines.risk.levels import Levels
+    from pipelines.risk.screening import REASONS
+    from pipelines.risk.training import Settings, Study
+
+    common.check_output(output, file)
+    levels = Levels.from_cutoffs(*cutoffs) if cutoffs else None
+    table = common.read(file, sheet, encoding, separator, header_row, dates)
+    plan = None if strategy == "auto" else plan_for(table, strategy, target=target)
+    shape = Shape(max_leaves=max_leaves, max_items=max_items, guided=not plain)
+    study = Study(
+        table,
+        Settings(
+            target, positive, outcome, ignore or (), include or (), plan, train_share, person, by_date, shape
+        ),
+    )
+    result = study.result(method, levels=levels, capacity=capacity)
+    model, comparison = result.model, result.comparison(existing_score)
+    if report:
+        from pipelines.reports.risk import validation_report
+
+        common.check_output(report, file)
+        common.write_bytes(
+            report, validation_report(result, audits=audit or (), existing_score=existing_score)
+        )
+    common.write_bytes(output, model.to_bytes())
+    common.notify([*study.notices, *model.about.warnings()])
+    if not as_json:
+        common.print_card(model.card())
+        common.say(comparison or "")
+        return
+    rule, about = model.rule, model.about
+    common.print_json(
+        {
+            "method": rule.method,
+            "features": about.screening.features,
+            "excluded": {name: REASONS[reason] for name, reason in about.screening.excluded.items()},
+            "included": {name: REASONS[reason] for name, reason in about.screening.included.items()},
+            "used": rule.columns,
+            **({"leaves": len(rule.tree.leaves)} if rule.tree else {}),
+            **({"items": len(rule.card.items)} if rule.card else {}),
+            "rows": about.rows,
+            "blank_outcomes": about.blank_outcomes,
+            "levels": model.levels.model_dump(),
+            "validation": {
+                "rows": about.held_out,
+                "auc": about.auc and about.auc[0],
+                "auc_interval": about.auc and about.auc[1:],
+                "brier": result.tally.brier.value,
+                "accuracy": result.tally.accuracy.value,
+                "majority_accuracy": result.majority_accuracy,
+            },
+            "warnings": about.warnings(),
+        }
+    )
+
+
+@app.command()
+def score(
+    model_file: ModelIn,
+    file: File,
+    output: Out,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    dates: Dates = None,
+) -> None:
+    """Give each person a probability, a level and the reasons."""
+    from pipelines.risk import scoring
+    from pipelines.risk.model import RiskModel
+    from pipelines.tables.write import format_of, save
+
+    form = format_of(output)
+    common.check_output(output, file, model_file)
+    model = RiskModel.load(model_file)
+    table = common.read(
+        file, sheet, encoding, separator, header_row, dates, for_model=model.predictor.by_name
+    )
+    scores = scoring.score(model, table.raw)
+    save(scores.export(table.raw, form), output)
+    common.notify([*scores.notices, *model.about.warnings()])
+    common.say(
+        _("{high:,} of {people:,} people are rated high.", high=scores.counts["high"], people=len(table))
+    )
+    common.say(_("Wrote {rows:,} rows to {path}.", rows=len(table), path=output))

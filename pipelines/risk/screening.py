@@ -1,0 +1,229 @@
+"""Which columns a model may use: not identities, not protected traits, and nothing that leaks the outcome."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from pipelines.errors import UserError
+from pipelines.i18n import Message, _
+from pipelines.questions import Question, quantile_cuts
+from pipelines.risk.metrics import Tally
+from pipelines.storage.model_file import Record
+from pipelines.tables import ColumnSpec
+from pipelines.tables.cells import Integers
+from pipelines.tables.fields import header_words, known_field, label, require_columns
+from pipelines.tables.frames import as_numbers, spread_rows
+
+Reason = Literal[
+    "ignored",
+    "dropped",
+    "identifier",
+    "text",
+    "empty",
+    "constant",
+    "date",
+    "protected",
+    "afterwards",
+    "values",
+    "blanks",
+]
+REASONS: dict[Reason, Message] = {
+    "ignored": Message("left out at your request"),
+    "dropped": Message("dropped when treating missing values"),
+    "identifier": Message("a name or ID, which identifies a person"),
+    "text": Message("free text"),
+    "empty": Message("empty"),
+    "constant": Message("the same for everyone"),
+    "date": Message("a date, which will be later for new people than for anyone in training"),
+    "protected": Message("protected: ethnicity, race, nationality, religion or politics"),
+    "afterwards": Message("a leak: known only after the assessment is made"),
+    "values": Message("a leak: its values give the outcome away"),
+    "blanks": Message("a leak: where it is blank gives the outcome away"),
+}
+NEVER_USABLE: tuple[Reason, ...] = ("identifier", "text", "empty", "constant")
+
+_PROTECTED = re.compile(
+    r"民族|种族|族别|[汉回藏]族|国籍|宗教|信仰|信教|政治面貌|党派|党员|五独|五涉|"
+    r"\b(race|racial|ethnic\w*|hispanic|latino|nationality|citizenship|religio\w+|faith|politic(s|al)(?! rights)|party affiliation|caste)\b"
+)
+_SEX = re.compile(r"性别|\b(sex|gender)$")
+_AFTERWARDS = re.compile(
+    r"解除(类型|方式|原因)|解矫(类型|方式|原因)|收监|奖惩|期间表现|脱管|(再犯罪?|重新犯罪)(日期|时间|罪名|类型|次数|间隔)|新罪|"
+    r"\b(new (offen[sc]e|charge|arrest|crime)|days to (return|recid\w*|re ?arrest)|recid\w* (type|date|reporting)|is (violent )?recid)\b"
+)
+_BEFORE = re.compile(r"曾|既往|此前|历史|\b(prior|previous|past)\b")
+_BIRTH = re.compile(r"出生|生日|\b(birth\w*|dob)\b")
+_SAMPLE_ROWS = 30_000
+_GIVES_AWAY_AUC = 0.95
+_PROXY_STRENGTH = 0.5
+
+
+class Proxy(Record):
+    """A column in use whose values, or whose blanks, largely reveal a protected column or sex."""
+
+    column: str
+    protected: str
+    by_blanks: bool
+
+    def __str__(self) -> str:
+        names = {"column": label(self.column), "protected": label(self.protected)}
+        if self.by_blanks:
+            return _(
+                "Where {column} is blank largely reveals {protected}, so it can stand in for it.", **names
+            )
+        return _("{column} largely reveals {protected}, so it can stand in for it.", **names)
+
+
+class Screening(Record):
+    """The columns given to the model, those left out, and those ``included`` on purpose despite a reason."""
+
+    features: tuple[str, ...]
+    excluded: dict[str, Reason]
+    included: dict[str, Reason]
+    proxies: tuple[Proxy, ...]
+
+
+def reasons_to_exclude(
+    frame: pd.DataFrame, specs: Sequence[ColumnSpec], outcome: Integers
+) -> dict[str, Reason]:
+    """Every column that is left out by default, and why."""
+    rows = spread_rows(pd.Series(np.arange(len(frame))), _SAMPLE_ROWS).to_numpy()
+    reasons = {spec.name: _reason(frame[spec.name], spec, rows, outcome[rows]) for spec in specs}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def screen(
+    frame: pd.DataFrame,
+    specs: Sequence[ColumnSpec],
+    outcome: Integers,
+    *,
+    ignore: Collection[str] = (),
+    include: Collection[str] = (),
+    dropped: Collection[str] = (),
+) -> Screening:
+    """Apply the defaults and the user's own choices."""
+    names = [spec.name for spec in specs]
+    reasons = dict.fromkeys(dropped, "dropped") | reasons_to_exclude(frame, specs, outcome)
+    reasons |= dict.fromkeys(require_columns(ignore, names).values(), "ignored")
+    included = {
+        name: reasons.pop(name) for name in require_columns(include, names).values() if name in reasons
+    }
+    for name, reason in included.items():
+        if reason in (*NEVER_USABLE, "ignored"):
+            raise UserError(
+                "{column} cannot be included: it is {reason}.", column=name, reason=REASONS[reason]
+            )  # type: ignore[index]
+    features = [name for name in names if name not in reasons]
+    if not features:
+        why = [
+            Message("{column}: {values}", column=name, values=REASONS[reason])
+            for name, reason in list(reasons.items())[:8]
+        ]  # type: ignore[index]
+        raise UserError(
+            "No column is left to train on ({reasons}). Add columns, or include one on purpose.", reasons=why
+        )
+    excluded = {name: reasons[name] for name in names if name in reasons}
+    return Screening(
+        features=features, excluded=excluded, included=included, proxies=_proxies(frame, specs, features)
+    )
+
+
+def is_sensitive(name: str) -> bool:
+    """Whether a column is a protected trait or sex, which results should be checked across."""
+    return _is_protected(name) or bool(_SEX.search(header_words(name)))
+
+
+def _is_protected(name: str) -> bool:
+    field = known_field(name)
+    return field.role == "protected" if field else bool(_PROTECTED.search(header_words(name)))
+
+
+def _reason(series: pd.Series, spec: ColumnSpec, rows: Integers, outcome: Integers) -> Reason | None:
+    if spec.kind in ("identifier", "text", "empty"):
+        return spec.kind
+    field, words = known_field(spec.name), header_words(spec.name)
+    is_ethnicity = sum(answer.endswith("族") for answer in spec.categories) > len(spec.categories) / 2
+    if _is_protected(spec.name) or is_ethnicity:
+        return "protected"
+    if field.role == "afterwards" if field else _AFTERWARDS.search(words) and not _BEFORE.search(words):
+        return "afterwards"
+    groups = _groups(series.take(rows))
+    if groups.min() == groups.max() and series.nunique(dropna=False) == 1:
+        return "constant"
+    blank = series.isna().to_numpy()[rows]
+    if _is_one_sided(blank, outcome, 0.1) or _is_one_sided(~blank, outcome, 0.1):
+        return "blanks"
+    if _is_one_sided(blank, 1 - outcome, 0.5) or _is_one_sided(~blank, 1 - outcome, 0.5):
+        return "blanks"
+    if _gives_away(groups, outcome):
+        return "values"
+    return "date" if spec.kind == "date" and not _BIRTH.search(words) else None
+
+
+def _groups(series: pd.Series, ranges: int = 20) -> Integers:
+    """A column's categories or ranges as small numbers, a blank being one of them."""
+    if series.dtype == "category":
+        return series.array.codes.astype(int) + 1
+    return (
+        Question(column="x", cuts=quantile_cuts(as_numbers(series), ranges))
+        .answer(series.to_frame("x"))
+        .astype(int)
+    )
+
+
+def _is_one_sided(group: np.ndarray, outcome: Integers, covering: float) -> bool:
+    """Whether a group holds a good part of the people with an outcome and almost no one else, not by luck."""
+    size, had = int(group.sum()), int(outcome[group].sum())
+    rate = outcome.mean()
+    others_expected = size * (1 - rate)
+    return bool(
+        had >= covering * outcome.sum() and others_expected >= 8 and size - had <= 0.02 * others_expected
+    )
+
+
+def _gives_away(groups: Integers, outcome: Integers) -> bool:
+    """Rates learned on each half of the rows are judged on the other, so rare values cannot fake a leak."""
+    half = np.arange(len(groups)) % 2
+    learned = np.empty(len(groups))
+    for side in (0, 1):
+        size = np.bincount(groups[half == side], minlength=groups.max() + 1)
+        had = np.bincount(groups[half == side], outcome[half == side], minlength=len(size))
+        learned[half != side] = ((had + 0.01 * outcome.mean()) / (size + 0.01))[groups[half != side]]
+    enough = min(outcome.sum(), len(outcome) - outcome.sum()) >= 5
+    return bool(enough and Tally.of(learned, outcome).auc.value >= _GIVES_AWAY_AUC) or _is_one_sided(
+        learned > 0.98, outcome, 0.4
+    )
+
+
+def _proxies(frame: pd.DataFrame, specs: Sequence[ColumnSpec], features: Sequence[str]) -> list[Proxy]:
+    sensitive = [
+        spec.name for spec in specs if spec.kind in ("category", "number") and is_sensitive(spec.name)
+    ]
+    frame = spread_rows(frame[list(dict.fromkeys([*sensitive, *features]))], 10_000)
+    found = []
+    for protected in sensitive:
+        answered = frame[frame[protected].notna()]
+        trait = _groups(answered[protected])
+        for name in features:
+            if name != protected and len(answered) >= 50:
+                by_blanks = (
+                    _association(answered[name].isna().to_numpy().astype(int), trait) >= _PROXY_STRENGTH
+                )
+                if by_blanks or _association(_groups(answered[name], 30), trait) >= _PROXY_STRENGTH:
+                    found.append(Proxy(column=name, protected=protected, by_blanks=by_blanks))
+    return found
+
+
+def _association(first: Integers, second: Integers) -> float:
+    """The share of ``second``'s variety that knowing ``first`` removes, beyond luck, on a correlation's scale."""
+    sizes, shares = np.bincount(first), np.bincount(second) / len(second)
+    cells, counts = np.unique(first * len(shares) + second, return_counts=True)
+    variety = 1 - (shares**2).sum()
+    left = 1 - (counts**2 / sizes[cells // len(shares)]).sum() / len(first)
+    free = len(first) - np.count_nonzero(sizes)
+    return (
+        float(np.sqrt(max(0, 1 - left / variety * (len(first) - 1) / free))) if variety > 0 and free else 0.0
+    )
