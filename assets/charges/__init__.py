@@ -1,0 +1,1 @@
+"""The shipped charge model and the small files that go with it."""

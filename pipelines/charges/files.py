@@ -1,0 +1,225 @@
+"""Files of cases, read a part at a time: any table, or CAIL's JSON Lines. Either may be gzipped."""
+
+import gzip
+import io
+import json
+import re
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, BinaryIO, cast
+
+import pandas as pd
+
+from pipelines.errors import UserError
+from pipelines.i18n import Message
+from pipelines.storage.source import Source, open_source
+from pipelines.tables import ReadOptions, Table, read_table
+from pipelines.tables.delimited import encoding_of
+
+Record = dict[str, Any]
+
+_PART_ROWS = 2000
+_PART_CHARACTERS = 2_000_000
+_HEAD_BYTES = 2**18
+_HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
+_SENTENCE = re.compile(r"[\u4e00-\u9fff]{4}[，。]|[\u4e00-\u9fff某×]{12}")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Consecutive records, their row numbers in the file, and the share of the file that has been read."""
+
+    records: list[Record]
+    rows: list[int]
+    done: float
+
+    def column(self, name: str) -> list[str]:
+        """One column as text. A nested value is named like ``meta.accusation``."""
+        return [_as_text(_value(record, name)) for record in self.records]
+
+    def frame(self, columns: list[str]) -> pd.DataFrame:
+        """The records as a table of text."""
+        return pd.DataFrame({name: self.column(name) for name in columns}, dtype="str")
+
+
+class CaseFile(ABC):
+    """Records that can be gone through any number of times."""
+
+    notices: list[Message]
+
+    @abstractmethod
+    def parts(self) -> Iterator[Part]:
+        """The records, in the file's order."""
+
+    @cached_property
+    def head(self) -> Part:
+        """The first records."""
+        return next(self.parts())
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The columns of the first records."""
+        return _columns(self.head.records)
+
+    def all_columns(self) -> list[str]:
+        """The columns of every record."""
+        return self.columns
+
+
+class TableFile(CaseFile):
+    """A table that the common reader has read."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.notices = table, table.notices
+
+    def parts(self) -> Iterator[Part]:
+        """The rows, with every cell as it was typed."""
+        names = list(self.table.columns)
+        for start in range(0, len(self.table), _PART_ROWS):
+            rows = slice(start, start + _PART_ROWS)
+            cells = (c.cells.texts.take(c.cells.codes[rows]).to_pylist() for c in self.table.columns.values())
+            records = [dict(zip(names, values, strict=True)) for values in zip(*cells, strict=True)]
+            yield Part(records, self.table.rows[rows].tolist(), min(1, rows.stop / len(self.table)))
+
+
+class JsonLinesFile(CaseFile):
+    """One JSON object a line. It is never held in memory whole."""
+
+    def __init__(self, source: Source, options: ReadOptions, encoding: str) -> None:
+        self.source, self.limits, self.encoding, self.notices = source, options.limits, encoding, []
+
+    def parts(self) -> Iterator[Part]:
+        """The objects. Blank lines are passed over."""
+        longest = 8 * self.limits.characters
+        with _unpacked(self.source, self.limits.megabytes) as (file, packed, size):
+            text = io.TextIOWrapper(file, self.encoding)
+            records, rows, held = [], [], 0
+            for number, line in enumerate(iter(lambda: text.readline(longest), ""), start=1):
+                if len(line) == longest:
+                    raise UserError(
+                        "Line {row} is too long to be one case. Put one on each line.", row=number
+                    )
+                held += len(line)
+                if line := line.strip("\ufeff\x1a \t\r\n\u3000"):
+                    records.append(_parse(line, number))
+                    rows.append(number)
+                if len(records) == _PART_ROWS or held > _PART_CHARACTERS:
+                    self.limits.check_unpacked(file.tell(), size)
+                    self.limits.check_shape(number, 1)
+                    if records:
+                        yield Part(records, rows, packed.tell() / size)
+                    records, rows, held = [], [], 0
+            if records:
+                yield Part(records, rows, 1)
+
+    def all_columns(self) -> list[str]:
+        """The columns of every record, which takes one pass over the file."""
+        names: dict[str, None] = {}
+        for part in self.parts():
+            names |= dict.fromkeys(_columns(part.records))
+            self.limits.check_shape(1, len(names))
+        return list(names)
+
+
+def open_cases(source: Source, options: ReadOptions | None = None) -> CaseFile:
+    """A file of cases, known by its content.
+
+    >>> file = open_cases('{"fact": "甲窃取手机", "meta": {"accusation": ["盗窃"]}}'.encode())
+    >>> file.columns, file.head.column("meta.accusation")
+    (['fact', 'meta.accusation'], ['盗窃'])
+    """
+    options = options or ReadOptions()
+    with _unpacked(source, options.limits.megabytes) as (file, packed, size):
+        head = file.read(_HEAD_BYTES)
+        opening = head[:4096].translate(None, b"\0 \t\r\n").lstrip(b"\xef\xbb\xbf\xff\xfe")
+        if opening.startswith(b'{"'):
+            return JsonLinesFile(source, options, _encoding(head, options))
+        if opening.startswith(b'[{"'):
+            raise UserError("This is one JSON list. Save it as JSON Lines, with one case on each line.")
+        if file is not packed:
+            blocks = [head]
+            while block := file.read(2**22):
+                blocks.append(block)
+                options.limits.check_unpacked(file.tell(), size)
+            source = b"".join(blocks)
+    return TableFile(_read_table(source, options))
+
+
+def _encoding(head: bytes, options: ReadOptions) -> str:
+    encoding = options.encoding or encoding_of(io.BytesIO(head))
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise UserError(
+            "There is no text encoding named {name}. Try utf-8 or gb18030.", name=encoding
+        ) from error
+    return "utf_8" if encoding == "ascii" else encoding
+
+
+def _read_table(source: Source, options: ReadOptions) -> Table:
+    """In a bare list of cases, nothing but its being a sentence shows that the first row is no header."""
+    table = read_table(source, options)
+    if options.header_row is None and any(
+        len(name) > 15 and _SENTENCE.search(name) for name in table.columns
+    ):
+        return read_table(source, replace(options, header_row=0))
+    return table
+
+
+@contextmanager
+def _unpacked(source: Source, megabytes: int) -> Iterator[tuple[BinaryIO, BinaryIO, int]]:
+    """The content, the file as it is stored, and the size of that."""
+    with open_source(source, most_megabytes=megabytes) as packed:
+        is_gzip = packed.read(2) == b"\x1f\x8b"
+        size = packed.seek(0, io.SEEK_END)
+        packed.seek(0)
+        try:
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=packed)) if is_gzip else packed, packed, size
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise UserError("The .gz file is damaged or cut short. Get a new copy of it.") from error
+        except UnicodeError as error:
+            raise UserError(
+                "The file mixes text encodings. Save it as UTF-8, or name its encoding."
+            ) from error
+
+
+def _parse(line: str, number: int) -> Record:
+    try:
+        record = json.loads(line, parse_constant=lambda _name: None)
+        if _HALF_CHARACTER.search(line):  # Half of a surrogate pair cannot be written out again.
+            record = json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise UserError("Line {row} is not a whole JSON object. Put one case on each line.", row=number)
+    return record
+
+
+def _columns(records: list[Record]) -> list[str]:
+    names: dict[str, None] = {}
+    for record in records:
+        for key, value in record.items():
+            names |= dict.fromkeys(
+                [f"{key}.{inner}" for inner in value] if isinstance(value, dict) else [key]
+            )
+    return list(names)
+
+
+def _value(record: Record, name: str) -> Any:
+    if name in record:
+        return record[name]
+    outer, _dot, inner = name.partition(".")
+    nested = record.get(outer)
+    return nested.get(inner) if isinstance(nested, dict) else None
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+        return "; ".join(map(_as_text, value))
+    return "" if value is None else json.dumps(value, ensure_ascii=False)

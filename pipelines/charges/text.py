@@ -1,0 +1,111 @@
+"""Texts as one array of letters, with everything that must not affect a result folded away."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+MAX_CHARACTERS = 200_000
+BREAK = 0
+_SKIPPED = 1
+_HAN = range(0x3400, 0xA000)
+_MASKS = "×✕╳xX*○〇□■●某"
+_BATCH_CHARACTERS = 400_000
+_BATCH_TEXTS = 2048
+# A criminal record is not the offence being described.
+_EARLIER_CONVICTION = re.compile(r"[因曾](?:犯|(?<=曾)因)[^。；;\0]{1,80}?(?:判[处處刑]|行政拘留)")
+
+
+@cache
+def _converter() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")
+
+
+def simplify(text: str) -> str:
+    """Simplified characters, and half-width letters, digits and punctuation."""
+    return _converter().convert(unicodedata.normalize("NFKC", text).replace("\0", ""))
+
+
+def _code_points(text: str) -> Integers:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+@cache
+def _folding() -> Integers:
+    """For each character: its simplified or lower-case form, a break, or the mark for skipping it."""
+    table = np.full(0x10000, BREAK, np.uint32)
+    table[_HAN] = _code_points(_converter().convert("\n".join(map(chr, _HAN))))[::2]
+    table[(table >= _HAN.stop)] = BREAK
+    for code in (*range(1, 0x3400), *range(0xF900, 0xFFFF)):
+        plain = unicodedata.normalize("NFKC", chr(code))
+        if plain in _MASKS or plain.isspace() or unicodedata.category(chr(code)) == "Cf":
+            table[code] = _SKIPPED
+        elif len(plain) == 1 and ord(plain) in _HAN:
+            table[code] = table[ord(plain)]
+        elif len(plain) == 1 and plain.isascii() and plain.isalpha():
+            table[code] = ord(plain.lower())
+    table[_code_points(_MASKS)] = _SKIPPED
+    return table
+
+
+@dataclass(frozen=True)
+class Letters:
+    """Texts end to end, each closed by a break. Spaces, masks and earlier convictions are left out.
+
+    Digits and punctuation are breaks. ``places`` says where each letter stood in the joined texts.
+
+    >>> str(Letters.of(["張某 以××罪，於3日竊取ＶＣＤ"]))
+    '张以罪 于 日窃取vcd '
+    """
+
+    codes: Integers
+    places: Integers
+    starts: Integers
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Letters":
+        """Fold a batch of texts."""
+        joined = "\0".join(texts) + "\0"
+        codes = _folding().take(_code_points(joined), mode="clip")
+        for found in _EARLIER_CONVICTION.finditer(joined):
+            codes[found.start() : found.end()] = _SKIPPED
+        places = np.flatnonzero(codes != _SKIPPED)
+        starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
+        return cls(codes[places], places, np.searchsorted(places, starts))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __str__(self) -> str:
+        return self.codes.tobytes().decode("utf-32-le").replace("\0", " ")
+
+    @property
+    def lengths(self) -> Integers:
+        """The number of codes in each text, its closing break included."""
+        return np.diff(self.starts)
+
+    def count(self, *, chinese: bool) -> Integers:
+        """The number of Chinese characters, or else of Latin letters, in each text."""
+        is_han = self.codes >= _HAN.start
+        wanted = is_han if chinese else ~is_han & (self.codes != BREAK)
+        return np.add.reduceat(wanted, self.starts[:-1], dtype=np.int32)
+
+
+def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Consecutive runs of texts, each small enough for the processor's cache."""
+    start = size = 0
+    for end, text in enumerate(texts, start=1):
+        size += len(text)
+        if size >= _BATCH_CHARACTERS or end - start == _BATCH_TEXTS or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0
