@@ -25,13 +25,15 @@ from pipelines.tables.units import header_unit
 class Question(Record):
     """Answers are numbered from 0, and ``size`` stands for a blank.
 
-    For numbers and dates, answer ``i`` is a value above ``cuts[i - 1]`` and up to ``cuts[i]``.
+    For numbers and dates, answer ``i`` is a value above ``cuts[i - 1]`` and up to ``cuts[i]``;
+    with ``at_least``, a value equal to a cut belongs to the range above it instead.
     For categories it is any of ``groups[i]``; an unlisted one is answer ``other``, or else a blank.
     With a ``part``, the answer is 1 if the cell lists that value and 0 if it does not.
     """
 
     column: str
     cuts: tuple[float, ...] = ()
+    at_least: bool = False
     groups: tuple[tuple[str, ...], ...] = ()
     other: int | None = None
     part: str | None = None
@@ -61,7 +63,8 @@ class Question(Record):
         series = frame[self.column]
         if not isinstance(series.dtype, pd.CategoricalDtype):
             values = as_numbers(series)[rows]
-            return np.where(np.isnan(values), self.size, np.searchsorted(self.cuts, values)).astype(np.int16)
+            ranges = np.searchsorted(self.cuts, values, side="right" if self.at_least else "left")
+            return np.where(np.isnan(values), self.size, ranges).astype(np.int16)
         names = series.array.categories.tolist()
         if self.part is not None:
             answers = [int(self.part.casefold() in answer_parts(name.casefold())) for name in names]
@@ -76,7 +79,7 @@ class Question(Record):
             return self
         if not self.groups:
             cuts = tuple(cut for i, cut in enumerate(self.cuts) if into[i] != into[i + 1])
-            return Question(column=self.column, cuts=cuts)
+            return Question(column=self.column, cuts=cuts, at_least=self.at_least)
         groups: list[list[str]] = [[] for _group in range(max(into) + 1)]
         for group, new in zip(self.groups, into, strict=True):
             groups[new] += group
@@ -95,7 +98,7 @@ class Question(Record):
             names = tuple(name for answer in filled for name in self.groups[answer])
             return replace(base, names=names, other=self.other in filled)
         edges = (-math.inf, *self.cuts, math.inf)
-        return replace(base, low=edges[filled[0]], high=edges[filled[-1] + 1])
+        return replace(base, low=edges[filled[0]], high=edges[filled[-1] + 1], at_least=self.at_least)
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,7 @@ class Condition:
     part: str | None = None
     low: float = -math.inf
     high: float = math.inf
+    at_least: bool = False
     names: tuple[str, ...] | None = None
     other: bool = False
     filled: bool = True
@@ -141,7 +145,7 @@ class Condition:
         elif self.names is not None:
             text = self._names_text(spec, most)
         else:
-            ends = [(">", self.low), ("≤", self.high)]
+            ends = zip("≥<" if self.at_least else ">≤", (self.low, self.high), strict=True)
             text = ", ".join(f"{sign} {value_text(end, spec)}" for sign, end in ends if math.isfinite(end))
             text = text or _("any answer")
         return _("{values} or blank", values=text) if self.blank else text

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from pipelines.cli import risk, roster
+from pipelines.cli import charge, drill, risk, roster
 from pipelines.cli.common import notify
 from pipelines.errors import UserError
 
@@ -21,6 +21,8 @@ def build() -> typer.Typer:
     )
     app.add_typer(roster.app)
     app.add_typer(risk.app, name="risk")
+    app.add_typer(drill.app, name="drill")
+    app.add_typer(charge.app, name="charge")
     return app
 
 

@@ -10,11 +10,10 @@ import pandas as pd
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message, join
-from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import find_answer
 from pipelines.tables.cells import Integers, Mask
 from pipelines.tables.fields import header_words, label
-from pipelines.tables.frames import learn_types
+from pipelines.tables.frames import as_categories
 
 OutcomeKind = Literal["observed", "rating"]
 OUTCOME_KINDS: dict[OutcomeKind, Message] = {
@@ -60,18 +59,12 @@ def likely_positive(answers: Sequence[str]) -> str | None:
     return next(filter(None, (find_answer(word, answers) for word in ("yes", "1", "高", "high"))), None)
 
 
-def outcome_answers(series: pd.Series, missing_codes: tuple[str, ...] = ()) -> pd.Series:
-    """A column as categories, whatever it holds."""
-    spec = ColumnSpec("outcome", "category", missing_codes=missing_codes)
-    return learn_types(series.to_frame("outcome"), [spec]).frame["outcome"]
-
-
 def read_outcome(
     series: pd.Series, positive: Sequence[object], missing_codes: tuple[str, ...] = ()
 ) -> Outcome:
     """Tell the ``positive`` values from the rest, and refuse an outcome that nothing can be learned from."""
     column = label(str(series.name))
-    answers = outcome_answers(series, missing_codes)
+    answers = as_categories(series, missing_codes)
     names, codes = answers.cat.categories.tolist(), answers.array.codes
     if len(names) < 2:
         raise UserError(

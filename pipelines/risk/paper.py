@@ -1,20 +1,27 @@
 """A model as tables to read and print: the card, its conversion table, the rules and the tree's picture."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from pipelines.i18n import _
+from pipelines.i18n import Message, _
 from pipelines.imputation.imputer import Fill
 from pipelines.questions import value_text
 from pipelines.risk.candidates import gini
 from pipelines.risk.levels import LEVELS, Levels
 from pipelines.risk.metrics import Tally
 from pipelines.risk.model import RiskModel
+from pipelines.scorecards import Line
 from pipelines.tables import ColumnSpec
 from pipelines.tables.fields import label
 from pipelines.trees import Node
 from pipelines.trees.drawing import TINTS, Look
 
+AUDIT_HELP = Message(
+    "Flagged: rated high. Wrongly flagged: the share flagged among people without the outcome. Missed: the share not "
+    "flagged among people with it. Predicted should be near the share who had the outcome. Brackets are 95% intervals."
+)
 LEVEL_TINTS = dict(zip(LEVELS, (TINTS[0], TINTS[2], TINTS[3]), strict=True))
 
 
@@ -65,9 +72,16 @@ def card_table(model: RiskModel) -> pd.DataFrame:
         label(f.column) for f in fills if not f.not_applicable and (f.value is not None or f.new_answer)
     }
     lines = model.rule.card.lines(model.predictor.by_name)
-    shown = [line for line in lines if line.answer != _("blank") or line.item not in always_filled]
+    return lines_table(
+        [line for line in lines if line.answer != _("blank") or line.item not in always_filled]
+    )
+
+
+def lines_table(lines: Sequence[Line]) -> pd.DataFrame:
+    """Lines of a card, with each item named once."""
+    names = [line.item if not i or line.item != lines[i - 1].item else "" for i, line in enumerate(lines)]
     return pd.DataFrame(
-        [(s.item, s.answer, s.points) for s in shown], columns=[_("Item"), _("Answer"), _("Points")]
+        {_("Item"): names, _("Answer"): [s.answer for s in lines], _("Points"): [s.points for s in lines]}
     )
 
 
@@ -100,6 +114,33 @@ def blank_rules(model: RiskModel) -> list[str]:
                 )
             rules.append(text)
     return [*rules, _("An answer that is not listed counts as a blank, unless a line provides for it.")]
+
+
+def blank_routes(model: RiskModel) -> list[str]:
+    """Where the tree sends a blank at the questions that had none in training."""
+    tree, specs = model.rule.tree, model.predictor.by_name
+    assert tree
+    filled = {
+        fill.column
+        for fill in model.predictor.imputer.fills
+        if fill.value is not None and not fill.not_applicable
+    }
+    columns = [
+        name
+        for name in specs
+        if name not in filled
+        and any(n.assumed and n.question and n.question.column == name for n in tree.nodes)
+    ]
+    return (
+        [
+            _(
+                "A blank that no rule mentions goes the way that most people went: {columns}",
+                columns=list(map(label, columns)),
+            )
+        ]
+        if columns
+        else []
+    )
 
 
 def _filling(fill: Fill, specs: dict[str, ColumnSpec]) -> str:

@@ -5,11 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pipelines.errors import UserError
+from pipelines.i18n import _
 from pipelines.questions import value_text
+from pipelines.risk.levels import LEVELS
 from pipelines.risk.metrics import Estimate, share
 from pipelines.risk.model import RiskModel
 from pipelines.risk.scoring import Scores
 from pipelines.scorecards import Line
+from pipelines.storage.workspace import Entry
+from pipelines.tables import Table
+from pipelines.tables.cells import Integers
+from pipelines.tables.checks import identifies_people
+from pipelines.tables.fields import header_words, label
 from pipelines.tables.frames import as_numbers, from_numbers
 
 
@@ -22,6 +30,16 @@ class Gap:
     lowest: float
     highest: float
     changes_level: bool
+
+    def __str__(self) -> str:
+        text = _(
+            "{column} is missing and was taken as: {used}. With an answer, the probability could be {lowest:.0%} to {highest:.0%}.",
+            column=label(self.column),
+            used=self.used,
+            lowest=self.lowest,
+            highest=self.highest,
+        )
+        return f"{text} {_('That could change the level.')}" if self.changes_level else text
 
 
 @dataclass(frozen=True)
@@ -36,6 +54,49 @@ class Assessment:
     path: list[int]
     lines: list[Line]
     total: int | None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Who was assessed, by whom, and the level that the officer gave instead of the model's, if any."""
+
+    subject: str
+    officer: str = ""
+    override: str | None = None
+    reason: str = ""
+
+    def __post_init__(self) -> None:
+        if self.override and not self.reason.strip():
+            raise UserError("Give a reason for the override.")
+
+    def entry(self, model: RiskModel, probability: float, reasons: list[str]) -> Entry:
+        """The decision as a record for the workspace."""
+        level, order = model.levels.name(probability), list(LEVELS)
+        return Entry(
+            job="risk",
+            subject=self.subject,
+            model_version=model.version,
+            result=level,
+            score=probability,
+            override=self.override,
+            direction=int(np.sign(order.index(self.override or level) - order.index(level))),
+            reason=self.reason if self.override else "",
+            author=self.officer,
+            basis="\n".join(reasons),
+        )
+
+
+def subjects(table: Table, positions: Integers) -> list[str]:
+    """What to call some of a roster's people: by their ID and name, or else their row."""
+    named = [c for c in table.columns.values() if identifies_people(c)][:1]
+    named += [c for name, c in table.columns.items() if header_words(name) in ("姓名", "name", "full name")][
+        :1
+    ]
+    cells = [column.cells.tidied.take(column.cells.codes[positions]).to_pylist() for column in named]
+    return [
+        " ".join(parts).strip() or _("row {row}", row=row)
+        for row, *parts in zip(table.rows[positions], *cells, strict=True)
+    ]
 
 
 def assess(scores: Scores, position: int = 0) -> Assessment:
@@ -53,12 +114,16 @@ def assess(scores: Scores, position: int = 0) -> Assessment:
     else:
         similar = sum(rule.tree.nodes[slot].counts) if rule.tree else 0
     interval = share(chance * max(similar, 1), max(similar, 1))
+    gaps = [_gap(person, column) for column in rule.columns if _is_missing(person, column)]
     return Assessment(
         probability=Estimate(chance, interval.low, interval.high),
         level=model.levels.name(chance),
         reasons=person.reasons()[1][0],
         answers={column: _answer(model, person.typed, column) for column in rule.columns},
-        gaps=[_gap(person, column) for column in rule.columns if _is_missing(person, column)],
+        gaps=sorted(
+            (gap for gap in gaps if gap.lowest < gap.highest or rule.card),
+            key=lambda gap: gap.lowest - gap.highest,
+        ),
         path=rule.tree.path(slot) if rule.tree else [],
         lines=lines,
         total=slot if rule.card else None,

@@ -6,7 +6,7 @@ Loading runs no code, and nothing is compressed, so memory is bounded by the fil
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import safetensors.numpy
@@ -14,19 +14,13 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pipelines.errors import UserError
-from pipelines.i18n import Message
+from pipelines.storage.jobs import JOBS, Job
 from pipelines.storage.source import Source, open_source
 
 VERSION = 1
 MAX_MEGABYTES = 512
 MAX_DOCUMENT_BYTES = 32 * 2**20
 
-Job = Literal["risk", "drills", "charges"]
-JOBS: dict[Job, Message] = {
-    "risk": Message("Risk"),
-    "drills": Message("Drills"),
-    "charges": Message("Charges"),
-}
 Arrays = dict[str, NDArray[Any]]
 
 

@@ -48,6 +48,12 @@ def conform(frame: pd.DataFrame, specs: Sequence[ColumnSpec], *, strict: bool = 
     return _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=strict)
 
 
+def as_categories(series: pd.Series, missing_codes: tuple[str, ...] = ()) -> pd.Series:
+    """A column as categories, whatever it holds."""
+    spec = ColumnSpec("answers", "category", missing_codes=missing_codes)
+    return learn_types(series.to_frame(spec.name), [spec]).frame[spec.name]
+
+
 def spread_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
     """At most ``most`` rows in their own order, the same ones each time."""
     if len(frame) <= most:

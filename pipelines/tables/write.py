@@ -22,6 +22,7 @@ Frames = pd.DataFrame | Iterable[pd.DataFrame]
 
 XLSX_ROWS = 1_048_575
 _XLSX_CHARACTERS = 32_767
+_dumps = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _BATCH_ROWS = 50_000
 _FORMULA = r"^[\s\x{3000}]*[=+\-@＝＋－＠]|^[\t\r]"
 _HARMLESS = r"^\s*(-+|[+-]?[\d.,]+([eE][+-]?\d+)? ?[%\p{Han}]*)\s*$"
@@ -126,16 +127,22 @@ def _write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
         _write_lines(file, fields, ",", "\r\n")
 
 
+def _json_of(series: pd.Series) -> pa.Array:
+    """Lists and dictionaries of Python's own are encoded one by one, since their items may differ in type."""
+    if series.dtype == object and len(series) and isinstance(series.iloc[0], list | dict):
+        return pa.array(list(map(_dumps, series)), pa.string())
+    return _json(_arrow(series))
+
+
 def _json(array: pa.Array) -> pa.Array:
     """Each value as JSON text, encoding a repeated value only once."""
     if pa.types.is_list(array.type):
         items = pa.ListArray.from_arrays(array.offsets, _json(array.values))
         return pc.binary_join_element_wise("[", pc.binary_join(items, ", "), "]", "")
-    dumps: Callable[[Any], str] = json.JSONEncoder(ensure_ascii=False, default=str).encode
     if pa.types.is_nested(array.type) or pa.types.is_null(array.type):
-        return pa.array(list(map(dumps, array.to_pylist())), pa.string())
+        return pa.array(list(map(_dumps, array.to_pylist())), pa.string())
     coded = array.dictionary_encode()
-    texts = pa.array(list(map(dumps, coded.dictionary.to_pylist())), pa.string())
+    texts = pa.array(list(map(_dumps, coded.dictionary.to_pylist())), pa.string())
     return pc.fill_null(texts.take(coded.indices), "null")
 
 
@@ -143,7 +150,7 @@ def _write_jsonl(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
     for frame in frames:
         fields = [
             pc.binary_join_element_wise(
-                ("" if i else "{") + json.dumps(str(name), ensure_ascii=False), _json(_arrow(series)), ": "
+                ("" if i else "{") + json.dumps(str(name), ensure_ascii=False), _json_of(series), ": "
             )
             for i, (name, series) in enumerate(frame.items())
         ]

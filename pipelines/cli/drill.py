@@ -1,0 +1,148 @@
+"""``mingjian drill train``, ``drill standards`` and ``drill grade``."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from pipelines.cli import common
+from pipelines.cli.common import (
+    Dates,
+    Encoding,
+    File,
+    HeaderRow,
+    Json,
+    ModelIn,
+    ModelOut,
+    Out,
+    Separator,
+    Sheet,
+)
+from pipelines.errors import UserError
+from pipelines.i18n import _
+
+app = typer.Typer(help="Learn to grade emergency drills, and grade new ones.", no_args_is_help=True)
+
+
+def _listed(text: str) -> list[str]:
+    return [part.strip() for part in re.split("[,，、]", text)]
+
+
+@app.command()
+def train(
+    file: File,
+    target: Annotated[str, typer.Option(metavar="COL", help="The grade's column.")],
+    output: ModelOut,
+    grades: Annotated[
+        str | None, typer.Option(metavar="LIST", help="From best to worst, such as 优,良,中,差.")
+    ] = None,
+    method: Annotated[Literal["auto", "id3", "scorecard"], typer.Option(help="auto compares both.")] = "auto",
+    indicators: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Directions, units and what is controllable.")
+    ] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to leave out.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COL", help="Train separately for each region or type.")
+    ] = None,
+    bins: Annotated[
+        int | None, typer.Option(min=2, max=10, help="K-Means' k; by default it is chosen.")
+    ] = None,
+    prune: Annotated[bool, typer.Option(help="Prune the ID3 tree.")] = True,
+    as_json: Json = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    dates: Dates = None,
+) -> None:
+    """Learn from graded drills and save the model."""
+    from pipelines.drills.indicators import read_indicators
+    from pipelines.drills.training import Settings, Study
+
+    common.check_output(output, file, indicators or file)
+    stated = read_indicators(common.read(indicators).raw) if indicators else []
+    table = common.read(file, sheet, encoding, separator, header_row, dates)
+    study = Study(
+        table.raw,
+        Settings(target, _listed(grades) if grades else None, stated, ignore or (), by, bins, prune),
+    )
+    model = study.model(method)
+    common.write_bytes(output, model.to_bytes())
+    common.notify([*study.notices, *model.warnings()])
+    if not as_json:
+        common.print_card(model.card())
+        return
+    grader = model.document.general
+    common.print_json(
+        {
+            "method": grader.rule.method,
+            "grades": model.document.grades,
+            "features": list(model.specs),
+            "excluded": study.excluded,
+            "indicators": [
+                i.model_dump(include={"name", "unit", "better", "confirmed", "controllable"})
+                for i in grader.indicators
+            ],
+            "rows": len(study.ranks),
+            "accuracy": grader.accuracy,
+            "commonest_grade_accuracy": grader.commonest,
+            **({"leaves": len(grader.rule.tree.leaves)} if grader.rule.tree else {}),
+            "groups": {
+                name: {"method": g.rule.method, "accuracy": g.accuracy}
+                for name, g in model.document.groups.items()
+            },
+            "warnings": model.warnings(),
+        }
+    )
+
+
+@app.command()
+def standards(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="An indicators table with standard and weight.")
+    ],
+    output: ModelOut,
+    grades: Annotated[str, typer.Option(metavar="LIST", help="From best to worst.")] = "优,良,中,差",
+    marks: Annotated[
+        str, typer.Option(metavar="LIST", help="The pass mark of each grade but the worst.")
+    ] = "90,75,60",
+) -> None:
+    """With no past drills, make a model from standards and weights."""
+    from pipelines.drills.indicators import read_indicators
+    from pipelines.drills.standards import from_standards
+
+    common.check_output(output, file)
+    if not all(mark.isdecimal() for mark in _listed(marks)):
+        raise UserError("Give a pass mark from 1 to 100 for every grade but the worst, highest first.")
+    model = from_standards(
+        read_indicators(common.read(file).raw), _listed(grades), list(map(int, _listed(marks)))
+    )
+    common.write_bytes(output, model.to_bytes())
+    common.print_card(model.card())
+
+
+@app.command()
+def grade(
+    model_file: ModelIn,
+    file: File,
+    output: Out,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    dates: Dates = None,
+) -> None:
+    """Give each drill a grade, and targets that reach the next one."""
+    from pipelines.drills import grading
+    from pipelines.drills.model import DrillModel
+    from pipelines.tables.write import format_of, save
+
+    form = format_of(output)
+    common.check_output(output, file, model_file)
+    model = DrillModel.load(model_file)
+    table = common.read(file, sheet, encoding, separator, header_row, dates, for_model=model.specs)
+    grades = grading.grade(model, table.raw)
+    save(grades.export(table.raw, form), output)
+    common.notify([*grades.notices, *model.warnings()])
+    common.say(_("Wrote {rows:,} rows to {path}.", rows=len(table), path=output))

@@ -1,0 +1,1 @@
+"""Drills: grade a drill from past ones or from standards, and say what to improve."""
