@@ -24,8 +24,7 @@ def inspect(
 ) -> None:
     """Show each column's kind and what is missing."""
     from pipelines.tables import describe
-    from pipelines.tables.fields import label
-    from pipelines.tables.kinds import KINDS
+    from pipelines.tables.info import summary_rows
 
     table = common.read(file, sheet, encoding, separator, header_row, dates)
     columns = describe(table)
@@ -44,33 +43,8 @@ def inspect(
         _("{rows:,} rows and {columns:,} columns", rows=len(table), columns=len(columns))
         + f" ({join(filter(None, read_as))})"
     )
-    common.print_table(
-        [
-            _("Column"),
-            _("Meaning"),
-            _("Kind"),
-            _("Filled"),
-            _("Missing"),
-            _("% missing"),
-            _("Distinct"),
-            _("Memory"),
-            _("Examples"),
-        ],
-        (
-            (
-                c.name,
-                label(c.name) if label(c.name) != c.name else "",
-                KINDS[c.kind],
-                c.filled,
-                c.missing,
-                f"{c.missing_share:.1%}",
-                c.distinct,
-                f"{c.memory / 1024:,.1f} KB",
-                join(c.examples),
-            )
-            for c in columns
-        ),
-    )
+    rows = summary_rows(columns)
+    common.print_table(list(rows[0]), (list(row.values()) for row in rows))
 
 
 @app.command()

@@ -35,6 +35,17 @@ def usual_order(answers: Sequence[str]) -> tuple[str, ...] | None:
     return next((grades for grades in _KNOWN_GRADES if all(find_answer(a, grades) for a in answers)), None)
 
 
+def likely_grade_column(specs: Sequence[ColumnSpec]) -> str | None:
+    """The last column that holds well-known grades, or whose name says that it holds grades."""
+    named = [
+        s.name
+        for s in specs
+        if s.kind == "category" and re.search(r"等级|评级|结果|grade", header_words(s.name))
+    ]
+    known = [s.name for s in specs if 2 <= len(s.categories) <= 4 and usual_order(s.categories)]
+    return ([name for name in named if name in known] or named or known or [None])[-1]
+
+
 def read_grades(series: pd.Series, grades: Sequence[str] | None) -> tuple[tuple[str, ...], Integers]:
     """The grades from best to worst, and each drill's rank from 0, the worst; -1 if it has no grade."""
     answers = as_categories(series)

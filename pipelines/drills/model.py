@@ -61,6 +61,14 @@ class DrillModel:
         """A rank's name."""
         return self.document.grades[-1 - int(rank)]
 
+    def typical(self) -> dict[str, float | str]:
+        """A middling past drill, for a form to start from."""
+        middle = np.nanquantile(self.past[:, :-1], 0.5, axis=0, method="lower").tolist()
+        return {
+            s.name: s.categories[int(v)] if s.categories else v
+            for s, v in zip(self.specs.values(), middle, strict=True)
+        }
+
     def to_bytes(self) -> bytes:
         """The model file."""
         return dump_model("drills", self.document, {"past": self.past})

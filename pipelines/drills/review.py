@@ -16,7 +16,7 @@ from pipelines.i18n import _
 from pipelines.questions import value_text
 from pipelines.storage.workspace import Action, Entry
 from pipelines.tables.frames import as_numbers
-from pipelines.trees import Node
+from pipelines.trees import Node, Tree
 from pipelines.trees.drawing import TINTS, Look
 
 
@@ -186,6 +186,19 @@ def pass_marks(model: DrillModel, grader: Grader) -> list[str]:
     """The total that earns each grade on a card, best first."""
     pairs = zip(grader.rule.ranks[1:], grader.rule.cutoffs, strict=True)
     return [f"{model.grade_of(rank)} ≥ {cutoff}" for rank, cutoff in pairs][::-1]
+
+
+def rules_table(model: DrillModel, tree: Tree) -> pd.DataFrame:
+    """Each leaf's rule, best grade first."""
+    return pd.DataFrame(
+        {
+            _("Leaf"): f"#{leaf}",
+            _("Grade"): model.grade_of(tree.nodes[leaf].value),
+            _("Past drills"): node_look(model, tree.nodes[leaf]).figures,
+            _("Rule"): tree.rule_text(leaf, model.specs),
+        }
+        for leaf in sorted(tree.leaves, key=lambda leaf: -tree.nodes[leaf].value)
+    )
 
 
 def tint(model: DrillModel, rank: float) -> str:

@@ -17,6 +17,7 @@ from pipelines.drills.sample import is_sample
 from pipelines.errors import UserError
 from pipelines.i18n import Message, _, join
 from pipelines.tables import ColumnSpec
+from pipelines.tables.categories import answer_parts
 from pipelines.tables.fields import find_column, match_columns, require_columns
 from pipelines.tables.frames import as_numbers, conform, learn_types
 
@@ -124,6 +125,18 @@ class Study:
                 )
             )
         return notices
+
+    def proposals(self) -> list[Indicator]:
+        """The indicators for the planner to confirm. Answers with no natural order are put in order of their grades."""
+        proposals = []
+        for indicator in self.fittings[None].indicators:
+            if self.specs[indicator.name].kind == "category" and not indicator.order:
+                means = pd.Series(self.ranks).groupby(self.frame[indicator.name].array, observed=False).mean()
+                order = tuple(means.sort_values(kind="stable").index)
+                if not any(len(answer_parts(name)) > 1 for name in order):
+                    indicator = indicator.model_copy(update={"order": order, "better": "high"})
+            proposals.append(indicator)
+        return proposals
 
     def model(self, method: Choice = "auto") -> DrillModel:
         """Fit a method, or with ``auto`` the one that cross-validation prefers."""

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pipelines.errors import UserError
 from pipelines.i18n import _
 from pipelines.imputation.imputer import fit_imputer
-from pipelines.imputation.strategies import FILLABLE, Plan, Strategy, recommend
+from pipelines.imputation.strategies import FILLABLE, Plan, Strategy, dropped_columns, recommend
 from pipelines.questions import value_text
 from pipelines.tables import ColumnSpec, Table
 from pipelines.tables.cells import Cells, Mask
@@ -69,15 +69,24 @@ def plan_for(
 
 def fill_table(table: Table, plan: Plan, *, target: str | None = None) -> Filled:
     """Carry out a plan on the table that it is fitted on."""
+    # To a model a blank is an answer of its own already; a file needs a word for it.
+    word = _("(not given)")
+    named = {"strategy": Strategy.CONSTANT, "value": word}
+    own = [
+        n
+        for n, choice in plan.items()
+        if choice.strategy == Strategy.OWN_VALUE and table.columns[n].spec.kind == "category"
+    ]
+    plan = plan | {name: plan[name].model_copy(update=named) for name in own}
     imputer = fit_imputer(table.frame, without(table, target), plan)
-    dropped = [name for name, choice in plan.items() if choice.strategy == Strategy.DROP_COLUMN]
+    dropped = dropped_columns(plan)
     values = imputer.transform(table.frame, in_order=True).drop(columns=dropped)
     text = table.raw.drop(columns=dropped)
     marks = pd.DataFrame(False, text.index, text.columns)
     for fill in imputer.fills:
         column, gaps = table.columns[fill.column], fill.gaps(table.frame)
         if fill.strategy == Strategy.OWN_VALUE or fill.new_answer:
-            places, texts = np.zeros(gaps.sum(), int), [fill.new_answer or _("(not given)")]
+            places, texts = np.zeros(gaps.sum(), int), [fill.new_answer or word]
         elif fill.value is not None:
             distinct, places = np.unique(as_numbers(values[fill.column])[gaps].round(4), return_inverse=True)
             texts = [value_text(value, column.spec) for value in distinct.tolist()]

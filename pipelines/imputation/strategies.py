@@ -85,6 +85,11 @@ class Choice(Record):
 Plan = dict[str, Choice]
 
 
+def dropped_columns(plan: Plan) -> list[str]:
+    """The columns that a plan drops."""
+    return [name for name, choice in plan.items() if choice.strategy == Strategy.DROP_COLUMN]
+
+
 @dataclass(frozen=True)
 class Recommendation:
     """A choice, its reason, and how many blanks are really missing values."""

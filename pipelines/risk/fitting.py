@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pipelines.errors import UserError
-from pipelines.imputation import Plan, Strategy, fit_imputer
-from pipelines.imputation.strategies import recommend
+from pipelines.imputation import Plan, fit_imputer
+from pipelines.imputation.strategies import dropped_columns, recommend
 from pipelines.risk.card import fit_card
 from pipelines.risk.cart import FOLDS, Grown, grow
 from pipelines.risk.features import features_of, sample_of
@@ -46,9 +46,7 @@ def choose_columns(
     """Screen the columns, and take the recommended treatment of blanks unless there is a ``plan``."""
     if plan is None:
         plan = {name: found.choice for name, found in recommend(frame, specs).items()}
-    dropped = [
-        name for name, choice in plan.items() if choice.strategy == Strategy.DROP_COLUMN and name in frame
-    ]
+    dropped = [name for name in dropped_columns(plan) if name in frame]
     return screen(frame, specs, outcome, ignore=ignore, include=include, dropped=dropped), plan
 
 

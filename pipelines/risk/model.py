@@ -16,7 +16,7 @@ from pipelines.risk.levels import Levels
 from pipelines.risk.metrics import Estimate
 from pipelines.risk.outcome import OUTCOME_KINDS, OutcomeKind
 from pipelines.risk.predictor import METHODS, Predictor, Rule
-from pipelines.risk.screening import REASONS, Reason, Screening
+from pipelines.risk.screening import Reason, Screening, grouped_reasons
 from pipelines.storage.model_file import Record, damaged, dump_model, fingerprint, load_model
 from pipelines.storage.source import Source
 from pipelines.tables import ColumnSpec
@@ -170,5 +170,4 @@ class RiskModel:
 
 
 def _with_reasons(columns: dict[str, Reason]) -> str:
-    by_reason = {reason: [label(n) for n, r in columns.items() if r == reason] for reason in columns.values()}
-    return _("; ").join(f"{join(names, most=12)} ({REASONS[reason]})" for reason, names in by_reason.items())
+    return _("; ").join(grouped_reasons(columns))

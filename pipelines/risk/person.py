@@ -1,9 +1,11 @@
 """One person's score, explained: how sure it is, why, and what the missing answers could change."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from pipelines.errors import UserError
 from pipelines.i18n import _
@@ -15,7 +17,7 @@ from pipelines.risk.scoring import Scores
 from pipelines.scorecards import Line
 from pipelines.storage.workspace import Entry
 from pipelines.tables import Table
-from pipelines.tables.cells import Integers
+from pipelines.tables.cells import Integers, tidy
 from pipelines.tables.checks import identifies_people
 from pipelines.tables.fields import header_words, label
 from pipelines.tables.frames import as_numbers, from_numbers
@@ -97,6 +99,42 @@ def subjects(table: Table, positions: Integers) -> list[str]:
         " ".join(parts).strip() or _("row {row}", row=row)
         for row, *parts in zip(table.rows[positions], *cells, strict=True)
     ]
+
+
+def search(table: Table, text: str, among: Integers, most: int = 50) -> Integers:
+    """The first of some rows whose name or ID holds ``text``."""
+    if not (text := tidy(text)):
+        return among[:most]
+    found = table.rows == int(text) if text.isdecimal() and len(text) < 9 else np.zeros(len(table), bool)
+    for column in table.columns.values():
+        if column.spec.kind == "identifier":
+            holds = pc.match_substring(column.cells.tidied, text, ignore_case=text.lower() != text.upper())
+            found |= holds.to_numpy(zero_copy_only=False).take(column.cells.codes)
+    return among[found.take(among)][:most]
+
+
+def people_table(table: Table, scores: Scores, positions: Integers) -> pd.DataFrame:
+    """Some people's names, levels, probabilities and reasons."""
+    some = scores.take(positions)
+    places, reasons = some.reasons()
+    return pd.DataFrame(
+        {
+            _("Person"): subjects(table, positions),
+            _("Level"): [str(list(LEVELS.values())[level]) for level in some.level],
+            _("Probability"): [f"{chance:.0%}" for chance in some.probability],
+            _("Main reasons"): [_("; ").join(reasons[place]) for place in places],
+        }
+    )
+
+
+def entries(table: Table, scores: Scores, positions: Integers) -> Iterator[Entry]:
+    """Some people's scores as records that no one has overridden."""
+    some = scores.take(positions)
+    places, reasons = some.reasons()
+    for subject, chance, place in zip(
+        subjects(table, positions), some.probability.tolist(), places, strict=True
+    ):
+        yield Decision(subject).entry(scores.model, chance, reasons[place])
 
 
 def assess(scores: Scores, position: int = 0) -> Assessment:

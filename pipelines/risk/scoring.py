@@ -46,6 +46,27 @@ class Scores:
         """The people in each level."""
         return dict(zip(LEVELS, np.bincount(self.level, minlength=len(LEVELS)).tolist(), strict=True))
 
+    @cached_property
+    def _lists(self) -> dict[tuple[str | None, str], Integers]:
+        return {}
+
+    def listed(self, level: str | None, order: str) -> Integers:
+        """The positions of everyone, or of one level: ``highest`` or ``lowest`` probability first, or in ``file`` order."""
+        if (level, order) not in self._lists:
+            rows = (
+                np.arange(len(self.slots))
+                if level is None
+                else np.flatnonzero(self.level == list(LEVELS).index(level))
+            )
+            # Sixteen-bit keys are sorted in linear time.
+            keys = np.round(self.model.rule.probabilities * (-1e4 if order == "highest" else 1e4)).astype(
+                np.int16
+            )
+            self._lists[level, order] = (
+                rows if order == "file" else rows[np.argsort(keys.take(self.slots[rows]), kind="stable")]
+            )
+        return self._lists[level, order]
+
     def take(self, rows: Integers) -> "Scores":
         """Some of the people, by position."""
         return Scores(

@@ -1,14 +1,14 @@
 """Which columns a model may use: not identities, not protected traits, and nothing that leaks the outcome."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from pipelines.errors import UserError
-from pipelines.i18n import Message, _
+from pipelines.i18n import Message, _, join
 from pipelines.questions import Question, quantile_cuts
 from pipelines.risk.metrics import Tally
 from pipelines.storage.model_file import Record
@@ -129,6 +129,17 @@ def screen(
     return Screening(
         features=features, excluded=excluded, included=included, proxies=_proxies(frame, specs, features)
     )
+
+
+def grouped_reasons(columns: Mapping[str, Reason]) -> list[str]:
+    """One line for each reason, with its columns."""
+    by_reason = {
+        reason: [label(name) for name in columns if columns[name] == reason] for reason in columns.values()
+    }
+    return [
+        _("{columns} ({reason})", columns=join(names, most=12), reason=REASONS[reason])
+        for reason, names in by_reason.items()
+    ]
 
 
 def is_sensitive(name: str) -> bool:

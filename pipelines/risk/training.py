@@ -125,6 +125,19 @@ class Study:
         """The fit on everyone, which is the model that scores."""
         return self.fit_on(slice(None))
 
+    def fit_both(self, progress: Callable[[float], object]) -> None:
+        """Do all the slow work now, reporting the share that is done."""
+        steps: list[Callable[[], object]] = [
+            lambda: self.checked("scorecard"),
+            lambda: self.checked("tree"),
+            lambda: self.result("scorecard"),
+            lambda: self.result("tree"),
+            lambda: self.final.recommended,
+        ]
+        for done, step in enumerate(steps, start=1):
+            step()
+            progress(done / len(steps))
+
     @property
     def notices(self) -> list[Message]:
         """What the user should know about the rows that were used."""

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipelines.i18n import _, join
 from pipelines.tables.column import Column
 from pipelines.tables.dates import iso_date
-from pipelines.tables.kinds import Kind
+from pipelines.tables.fields import label
+from pipelines.tables.kinds import KINDS, Kind
 from pipelines.tables.table import Table
 
 
@@ -34,6 +36,23 @@ class ColumnInfo:
 def describe(table: Table) -> list[ColumnInfo]:
     """Summarise every column."""
     return [_describe(column) for column in table.columns.values()]
+
+
+def summary_rows(columns: list[ColumnInfo]) -> list[dict[str, str]]:
+    """The summary as text under translated headings. Pinyin codes are given their meaning."""
+    return [
+        {
+            _("Column"): c.name if label(c.name) == c.name else f"{c.name} {label(c.name)}",
+            _("Kind"): f"{KINDS[c.kind]} ({c.unit})" if c.unit else str(KINDS[c.kind]),
+            _("Filled"): f"{c.filled:,}",
+            _("Missing"): f"{c.missing:,}",
+            _("% missing"): f"{c.missing_share:.1%}",
+            _("Distinct"): f"{c.distinct:,}",
+            _("Examples"): join(c.examples),
+            _("Memory"): f"{c.memory / 1024:,.1f} KB",
+        }
+        for c in columns
+    ]
 
 
 def _describe(column: Column) -> ColumnInfo:

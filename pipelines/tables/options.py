@@ -51,4 +51,4 @@ class ReadOptions:
     separator: str | None = None
     header_row: int | None = None
     date_order: DateOrder | None = None
-    limits: Limits = Limits()  # noqa: RUF009 (frozen)
+    limits: Limits = Limits()

@@ -73,6 +73,11 @@ class Table:
         found = in_parallel(lambda column: column_notices(column, self.rows), columns)
         return self.layout_notices + [notice for notices in found for notice in notices]
 
+    def head(self, rows: int) -> Table:
+        """The first rows, read as the whole table was."""
+        columns = {name: replace(c, cells=c.cells.take(slice(rows))) for name, c in self.columns.items()}
+        return replace(self, columns=columns, rows=self.rows[:rows])
+
     def corrected(self, name: str, kind: Kind | None = None, missing_codes: tuple[str, ...] = ()) -> Table:
         """The table with one column read as another kind, or with codes such as -9 counted as missing."""
         column = read_column(

@@ -35,10 +35,14 @@ def to_dot(
     look: Callable[[Node], Look],
     *,
     root: int = 0,
-    depth: int | None = None,
+    closed: Collection[int] = (),
+    most: int = 20_000,
     lit: Collection[int] = (),
 ) -> str:
-    """The tree from ``root``, left to right so that many leaves fit a page. ``lit`` nodes are one path."""
+    """The tree from ``root``, left to right so that many leaves fit a page. ``lit`` nodes are one path.
+
+    Nothing is drawn below a ``closed`` node, or after about ``most`` nodes.
+    """
     lines = [
         "digraph tree {",
         'graph [rankdir=LR, nodesep=0.12, ranksep=0.22, bgcolor="white", pad=0.15];',
@@ -46,16 +50,16 @@ def to_dot(
         'height=0.3, color="#9AA4B2", fontcolor="#1D2530"];',
         f'edge [fontname="{_FONT}", fontsize=11, color="#9AA4B2", fontcolor="#39424E", arrowsize=0.6];',
     ]
-    waiting = [(root, 0)]
-    for number, level in waiting:
+    waiting = [root]
+    for number in waiting:
         node, shown = tree.nodes[number], look(tree.nodes[number])
         emphasis = f', color="{_LIT}", penwidth=3' if number in lit else ""
         if node.question:
             text = [f"#{number} {label(node.question.column)}", shown.figures]
-            if level == depth:
+            if number in closed or len(waiting) >= most:
                 text.append(_("… more below"))
             else:
-                waiting += [(child, level + 1) for child in node.branches]
+                waiting += node.branches
         else:
             text = [f"#{number} {shown.verdict}", shown.figures]
         fill = "#F3F5F8" if node.question else shown.colour

@@ -1,0 +1,1 @@
+"""The emergency planner's pages."""

@@ -1,0 +1,107 @@
+"""The trained card or tree, laid out to be read."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dashboard.widgets import charts, files, text
+from dashboard.widgets.tree import node_picker, tree_view
+from pipelines.i18n import _
+from pipelines.risk import paper
+from pipelines.risk.candidates import candidates_at, gini
+from pipelines.risk.outcome import MEANINGS
+from pipelines.risk.training import Result
+
+
+def card(_roster: files.Loaded, result: Result) -> None:
+    """The points, and the table from total to probability."""
+    model = result.model
+    left, right = st.columns([2, 1], gap="large")
+    with left:
+        text.hint(_("Add up one line from each item."))
+        text.table(paper.card_table(model), height=520)
+    with right:
+        text.hint(_("Then look up the total."))
+        text.table(paper.totals_table(model), height=520)
+    text.bullets([*paper.blank_rules(model), MEANINGS[model.about.outcome_kind]])
+
+
+def tree(roster: files.Loaded, result: Result) -> None:
+    """The tree before and after pruning, its rules, and how it was grown."""
+    model, fitting = result.model, result.study.final
+    pruned, look = model.rule.tree, partial(paper.node_look, model.levels)
+    assert pruned
+    parts = {
+        "pruned": _("Pruned tree ({leaves} leaves)", leaves=len(pruned.leaves)),
+        "grown": _("Before pruning ({leaves} leaves)", leaves=len(fitting.grown.tree.leaves)),
+        "rules": _("Rules"),
+        "pruning": _("Pruning and features"),
+        "splits": _("Candidate splits"),
+    }
+    part = text.switch(_("Decision tree"), "risk.tree_part", parts)
+    if part in ("pruned", "grown"):
+        tree_view(pruned if part == "pruned" else fitting.grown.tree, fitting.specs, look, part)
+        text.hint(
+            _(
+                "Each box counts the training people who had the outcome. A leaf shows the level and probability it gives."
+            )
+        )
+    elif part == "rules":
+        text.table(paper.rules_table(model))
+    elif part == "pruning":
+        _pruning(result, len(pruned.leaves))
+    else:
+        _splits(roster, result)
+
+
+def _pruning(result: Result, leaves: int) -> None:
+    brier = result.study.final.grown.brier
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader(_("Pruning curve"))
+        curve = charts.line(range(1, len(brier) + 1), brier.round(5), _("Cross-validated error"))
+        shown = charts.line(
+            [leaves],
+            [brier[leaves - 1]],
+            _("This tree"),
+            mode="markers",
+            marker={"color": charts.ORANGE, "size": 12},
+        )
+        charts.chart([curve, shown], charts.axis(_("Leaves")), charts.axis(_("Brier score")))
+    with right:
+        st.subheader(_("Features that survive"))
+        shares = paper.importance(result.model)
+        charts.bars(shares.index, {"": shares}, percent=True, title=_("Share of what the tree tells apart"))
+
+
+def _splits(roster: files.Loaded, result: Result) -> None:
+    fitting, pruned = result.study.final, result.model.rule.tree
+    assert pruned
+    node = node_picker(_("Node"), pruned, fitting.specs, "splits")
+    found = roster.cached(
+        "splits", lambda: candidates_at(node, pruned, fitting), (node, result.model.version)
+    )
+    counts = pruned.nodes[node].counts
+    text.say(
+        _(
+            "Before splitting, this node's Gini index is {gini:.3f}. A lower figure after a split means purer groups.",
+            gini=gini(counts[1], np.sum(counts)),
+        )
+    )
+    if result.model.about.guided:
+        text.hint(
+            _(
+                "This tree follows a stronger model, so its split need not be the first here. Plain CART goes by Gini alone."
+            )
+        )
+    rows = [
+        {
+            _("One side"): c.condition.text(fitting.specs[c.condition.column], most=8),
+            _("People on each side"): f"{c.rows[0]:,} | {c.rows[1]:,}",
+            _("Gini"): f"{c.gini:.4f}",
+        }
+        for c in found[:40]
+    ]
+    text.table(pd.DataFrame(rows), height=420)

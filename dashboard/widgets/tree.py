@@ -1,0 +1,65 @@
+"""A tree that can be zoomed, opened at any branch, and downloaded."""
+
+import base64
+import re
+from collections.abc import Callable, Collection, Mapping
+
+import streamlit as st
+
+from dashboard import state
+from dashboard.widgets.downloads import download
+from pipelines.i18n import _
+from pipelines.tables import ColumnSpec
+from pipelines.trees import Node, Tree
+from pipelines.trees.drawing import Look, to_dot, to_svg
+
+_MOST_DRAWN = 200
+
+
+def node_picker(label: str, tree: Tree, specs: Mapping[str, ColumnSpec], key: str) -> int:
+    """Choose one of the nodes that ask a question."""
+    asking = [number for number, node in enumerate(tree.nodes) if node.question][:100] or [0]
+    titles = {number: f"#{number} {tree.rule_text(number, specs)[-90:]}" for number in asking}
+    return st.selectbox(
+        label, asking, format_func=titles.__getitem__, key=f"node-{key}-{hash(tuple(titles.values()))}"
+    )
+
+
+def tree_view(
+    tree: Tree,
+    specs: Mapping[str, ColumnSpec],
+    look: Callable[[Node], Look],
+    key: str,
+    *,
+    lit: Collection[int] = (),
+) -> None:
+    """Draw a tree. With ``lit`` nodes, only that path and the branches beside it are drawn at first."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        root, closed = 0, set()
+        if not lit:
+            root = node_picker(_("Show from"), tree, specs, key)
+        elif not st.toggle(_("Show the whole tree"), key=f"whole-{key}"):
+            closed = set(range(len(tree.nodes))) - set(lit)
+        zooms = {0: _("Fit"), 75: "75%", 100: "100%", 150: "150%"}
+        zoom = st.segmented_control(
+            _("Zoom"),
+            zooms,
+            default=0,
+            format_func=zooms.__getitem__,
+            required=True,
+            key=f"zoom-{key}",
+            label_visibility="collapsed",
+        )
+        dot = to_dot(tree, specs, look, root=root, closed=closed, most=_MOST_DRAWN, lit=lit)
+        svg = state.cached(f"svg-{key}", dot, lambda: to_svg(dot))
+        download("SVG", _("tree") + ".svg", lambda: svg)
+        download("DOT", _("tree") + ".dot", lambda: dot)
+    natural = float(re.findall(r'<svg width="([\d.]+)pt"', svg)[0]) * 4 / 3
+    # Fitting never shrinks the text below what can be read.
+    width = (
+        f"{natural * zoom / 100:.0f}px" if zoom else f"clamp({natural * 0.68:.0f}px, 100%, {natural:.0f}px)"
+    )
+    source = base64.b64encode(svg.encode()).decode()
+    st.html(
+        f'<div class="mj-tree"><img alt="{_("Decision tree")}" style="width:{width}" src="data:image/svg+xml;base64,{source}"></div>'
+    )
