@@ -19,17 +19,12 @@ def main() -> None:
     """Run for every click."""
     workspace = deployment.workspace()
     if "language" not in st.session_state:
-        st.session_state["language"] = language_of(
-            (workspace and workspace.note("language")) or st.context.locale
-        )
+        st.session_state["language"] = language_of((workspace and workspace.note("language")) or st.context.locale)
     set_language(st.session_state["language"])
     icon = str(ASSETS / "icon.svg")
     st.set_page_config(page_title=_("Mingjian"), page_icon=icon, layout="wide", initial_sidebar_state=230)
     st.logo(icon)
-    # Streamlit's own label on an uploader's button is English only.
-    upload_label = f"""[data-testid="stFileUploaderDropzone"] > span button p {{ font-size: 0; }}
-        [data-testid="stFileUploaderDropzone"] > span button p::after {{ font-size: 0.95rem; content: "{_("Choose a file")}"; }}"""
-    st.html(f"<style>{_STYLE}{upload_label}</style>")
+    st.html(f"<style>{_STYLE} :root {{ --upload-label: '{_('Choose a file')}'; }}</style>")
     name, page = navigation.current_page()
     st.sidebar.segmented_control(
         "语言 / Language",
@@ -38,7 +33,7 @@ def main() -> None:
         key="language",
         required=True,
         label_visibility="collapsed",
-        on_change=lambda: workspace and workspace.set_note("language", st.session_state["language"]),
+        on_change=_remember_language,
     )
     try:
         with problems():
@@ -50,12 +45,13 @@ def main() -> None:
     except Exception:
         _log.exception("The page %s failed", name)
         st.error(
-            escape(
-                _(
-                    "Something went wrong on this page. Your work is still here: try again, or use another file."
-                )
-            )
+            escape(_("Something went wrong on this page. Your work is still here: try again, or use another file."))
         )
+
+
+def _remember_language() -> None:
+    if workspace := deployment.workspace():
+        workspace.set_note("language", st.session_state["language"])
 
 
 def _banner() -> None:

@@ -12,16 +12,10 @@ app = build()
 
 @app.command()
 def serve(
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")
-    ] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
-    workspace: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where models and records are kept.")
-    ] = None,
-    demo: Annotated[
-        bool, typer.Option("--demo", help="For strangers: nothing is kept, and sizes are capped.")
-    ] = False,
+    workspace: Annotated[Path | None, typer.Option(metavar="DIR", help="Where models and records are kept.")] = None,
+    demo: Annotated[bool, typer.Option("--demo", help="For strangers: nothing is kept, and sizes are capped.")] = False,
     host: Annotated[
         str, typer.Option(metavar="ADDR", help="An address other than loopback needs --demo.")
     ] = "127.0.0.1",

@@ -12,7 +12,9 @@ from pipelines.errors import UserError
 
 _CONFIG = Path(__file__).parents[1] / ".streamlit" / "config.toml"
 # The browser itself refuses to load anything from elsewhere, whatever a page might hold.
-_CONTENT_POLICY = b"default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'self'; frame-ancestors 'self'"
+_CONTENT_POLICY = (
+    b"default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'self'; frame-ancestors 'self'"
+)
 
 
 def is_loopback(host: str) -> bool:
@@ -34,14 +36,10 @@ def server_settings(*, host: str, port: int | None, open_browser: bool, demo: bo
         )
     settings = dict(_flattened(tomllib.loads(_CONFIG.read_text(encoding="utf-8"))))
     own_name = f"[{host}]" if ":" in host else host
-    settings["server.allowedHosts"] = (
-        [*settings["server.allowedHosts"], own_name] if is_loopback(host) else ["*"]
-    )
+    settings["server.allowedHosts"] = [*settings["server.allowedHosts"], own_name] if is_loopback(host) else ["*"]
     settings |= {"server.address": host, "server.headless": not open_browser}
     settings |= {"server.port": port} if port else {}
-    return settings | (
-        {"server.maxUploadSize": DEMO_MEGABYTES, "server.disconnectedSessionTTL": 10} if demo else {}
-    )
+    return settings | ({"server.maxUploadSize": DEMO_MEGABYTES, "server.disconnectedSessionTTL": 10} if demo else {})
 
 
 def launch(*, host: str, port: int | None, open_browser: bool, workspace: Path | None, demo: bool) -> None:
@@ -73,9 +71,7 @@ def record_without_values(*args: Any, **keywords: Any) -> logging.LogRecord:
     """A log record that says where an exception came from but not its message, which may quote a cell."""
     record = logging.LogRecord(*args, **keywords)
     if isinstance(record.args, tuple):
-        record.args = tuple(
-            type(arg).__name__ if isinstance(arg, BaseException) else arg for arg in record.args
-        )
+        record.args = tuple(type(arg).__name__ if isinstance(arg, BaseException) else arg for arg in record.args)
     if isinstance(record.msg, BaseException):
         record.msg = type(record.msg).__name__
     if record.exc_info and record.exc_info[0]:

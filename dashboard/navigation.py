@@ -61,7 +61,5 @@ def go(name: str) -> NoReturn:
 def button_to(name: str, *, primary: bool = True) -> None:
     """A button that leads to a page."""
     label = _("Go to “{page}”", page=PAGES[name].title)
-    if st.button(
-        label, type="primary" if primary else "secondary", icon=":material/arrow_forward:", key=f"go-{name}"
-    ):
+    if st.button(label, type="primary" if primary else "secondary", icon=":material/arrow_forward:", key=f"go-{name}"):
         go(name)

@@ -50,7 +50,7 @@ def in_language(code: Language) -> Iterator[None]:
 def _chinese() -> dict[str, str]:
     from babel.messages.pofile import read_po
 
-    texts = {}
+    texts: dict[str, str] = {}
     for path in sorted((ASSETS / "locales" / "zh").glob("*.po")):
         with path.open("rb") as file:
             texts |= {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}

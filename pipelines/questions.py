@@ -137,11 +137,7 @@ class Condition:
         if self.part is not None:
             text = _("any answer")
             if self.high - self.low == 1:
-                text = (
-                    _("includes {value}", value=self.part)
-                    if self.high
-                    else _("without {value}", value=self.part)
-                )
+                text = _("includes {value}", value=self.part) if self.high else _("without {value}", value=self.part)
         elif self.names is not None:
             text = self._names_text(spec, most)
         else:
@@ -165,9 +161,7 @@ class Condition:
             rest = [name for name in spec.categories if name not in chosen]
             if len(rest) < len(names):
                 return _("any but {values}", values=_listed(rest, most)) if rest else _("any answer")
-            return (
-                _("{values} or a rare answer", values=_listed(names, most)) if names else _("a rare answer")
-            )
+            return _("{values} or a rare answer", values=_listed(names, most)) if names else _("a rare answer")
         return _listed(names, most)
 
 

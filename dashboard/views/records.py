@@ -23,11 +23,7 @@ def page() -> None:
     st.title(_("Records"))
     workspace = deployment.workspace()
     if workspace is None:
-        text.say(
-            _(
-                "A demo keeps no records. On your own computer, saved models, assessments and actions appear here."
-            )
-        )
+        text.say(_("A demo keeps no records. On your own computer, saved models, assessments and actions appear here."))
         navigation.button_to("home")
         return
     parts = {
@@ -68,16 +64,14 @@ def _entries(workspace: Workspace, job: Job) -> None:
         return
     text.hint(
         _(
-            "The latest {count} are shown. Tick one to see its history, or several to delete them.",
-            count=len(entries),
+            "At most the latest {count} are shown. Tick one to see its history, or any to delete them.",
+            count=_SHOWN,
         )
     )
     ids = [entry.id for entry in entries]
     chosen = [entries[i] for i in _ticked(entries_table(entries), ids)]
     with st.container(horizontal=True):
-        download_table(
-            _("records"), lambda _form: entries_table(workspace.entries(job, text=wanted)), rows=total
-        )
+        download_table(_("records"), lambda _form: entries_table(workspace.entries(job, text=wanted)), rows=total)
         _delete(workspace, [entry.id for entry in chosen])
     if len(chosen) == 1:
         history = workspace.entries(job, subject=chosen[0].subject)[::-1]
@@ -96,9 +90,7 @@ def _ticked(frame: pd.DataFrame, ids: list[str]) -> list[int]:
 
 
 def _delete(workspace: Workspace, ids: list[str]) -> None:
-    with st.popover(
-        _("Delete"), icon=":material/delete:", disabled=not ids, key=f"delete-{hash(tuple(ids))}"
-    ):
+    with st.popover(_("Delete"), icon=":material/delete:", disabled=not ids, key=f"delete-{hash(tuple(ids))}"):
         text.say(
             _(
                 "This removes the {count} ticked items from the workspace for good. Earlier backups still hold them.",
@@ -139,9 +131,7 @@ def _actions(workspace: Workspace) -> None:
 def _stored(workspace: Workspace) -> None:
     items = [*workspace.models(), *workspace.files()]
     if not items:
-        text.say(
-            _("Models appear here when you train or save them. A roster appears only if you ask to keep it.")
-        )
+        text.say(_("Models appear here when you train or save them. A roster appears only if you ask to keep it."))
         navigation.button_to("home")
         return
     rows = [
@@ -174,8 +164,6 @@ def _backup(workspace: Workspace) -> None:
     def restore(_name: str, data: bytes) -> None:
         st.session_state["restored"] = workspace.restore(data)
 
-    files.upload(
-        _("Restore a backup. What is missing here is added, and nothing is replaced."), "backup", restore
-    )
+    files.upload(_("Restore a backup. What is missing here is added, and nothing is replaced."), "backup", restore)
     if "restored" in st.session_state:
         st.success(_("Items restored: {count:,}", count=st.session_state.pop("restored")))

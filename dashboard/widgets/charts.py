@@ -13,9 +13,7 @@ Trace = dict[str, Any]
 def plain(text: object, most: int = 40) -> str:
     """Text for Plotly, which reads some HTML tags and TeX."""
     text = str(text)
-    return html.escape(text if len(text) <= most else text[: most - 1] + "…", quote=False).replace(
-        "$", "&#36;"
-    )
+    return html.escape(text if len(text) <= most else text[: most - 1] + "…", quote=False).replace("$", "&#36;")
 
 
 def names(texts: Iterable[object]) -> dict[str, Any]:
@@ -44,16 +42,10 @@ def guide(x: Iterable[Any], y: Iterable[Any], name: object = "") -> Trace:
 
 def axis(title: object = "", *, percent: bool = False, **more: Any) -> dict[str, Any]:
     """An axis with a title."""
-    return (
-        {"title": {"text": plain(title, 80)}, "automargin": True}
-        | ({"tickformat": ".0%"} if percent else {})
-        | more
-    )
+    return {"title": {"text": plain(title, 80)}, "automargin": True} | ({"tickformat": ".0%"} if percent else {}) | more
 
 
-def chart(
-    traces: list[Trace], x: Mapping[str, Any], y: Mapping[str, Any], *, height: int = 320, **layout: Any
-) -> None:
+def chart(traces: list[Trace], x: Mapping[str, Any], y: Mapping[str, Any], *, height: int = 320, **layout: Any) -> None:
     """Show traces."""
     frame = {
         "height": height,

@@ -65,9 +65,7 @@ def put_sample(slot: str, name: Message, frame: pd.DataFrame) -> Loaded:
     return put(slot, name, to_bytes(frame, "csv"))
 
 
-def upload(
-    label: str, key: str, take: Callable[[str, bytes], object], *, types: list[str] | None = None
-) -> None:
+def upload(label: str, key: str, take: Callable[[str, bytes], object], *, types: list[str] | None = None) -> None:
     """An uploader that hands a new file's name and bytes to ``take`` once, and empties if that succeeds."""
     round_key = f"round-{key}"
     file = st.file_uploader(label, types, key=f"upload-{key}-{st.session_state.get(round_key, 0)}")
@@ -98,9 +96,7 @@ def table_input(offer: Offer) -> Loaded | None:
             _sources(offer)
         return None
     with st.container(horizontal=True, vertical_alignment="center"):
-        size = _(
-            "{rows:,} rows and {columns:,} columns", rows=len(loaded.table), columns=len(loaded.table.columns)
-        )
+        size = _("{rows:,} rows and {columns:,} columns", rows=len(loaded.table), columns=len(loaded.table.columns))
         st.markdown(f":material/table: **{text.escape(loaded.name)}** · {text.escape(size)}", width="stretch")
         with st.popover(_("How it was read"), key=f"reading-{loaded.token}"):
             _reading(loaded, offer.job)
@@ -119,7 +115,7 @@ def _sources(offer: Offer) -> None:
     upload(label, slot, lambda name, data: _take(slot, name, data))
     if failed := st.session_state.get(f"failed-{slot}"):
         with st.expander(_("Read it another way")):
-            _options_form(slot, *failed, ReadOptions(), [])
+            _options_form(slot, failed[0], failed[1], ReadOptions(), [])
     with st.container(horizontal=True):
         if st.button(_("Use the sample"), icon=":material/science:", key=f"sample-{slot}"):
             offer.use_sample()

@@ -18,9 +18,7 @@ PAGE_ROWS = 50
 _BLANK = ""
 
 
-def answers_form(
-    specs: Sequence[ColumnSpec], key: str, start: Mapping[str, Any], *, across: int = 2
-) -> pd.DataFrame:
+def answers_form(specs: Sequence[ColumnSpec], key: str, start: Mapping[str, Any], *, across: int = 2) -> pd.DataFrame:
     """A field for each column, starting from typed values. The result is one row of text, as from a file."""
     answers = {}
     for place, spec in enumerate(specs):
@@ -44,9 +42,7 @@ def _field(spec: ColumnSpec, value: Any, key: str) -> str | None:
         return chosen or None
     if spec.kind == "date":
         earliest, latest = dt.date(1800, 1, 1), dt.date(2200, 12, 31)
-        date = st.date_input(
-            title, value and value.date(), earliest, latest, format="YYYY-MM-DD", **keep(key)
-        )
+        date = st.date_input(title, value and value.date(), earliest, latest, format="YYYY-MM-DD", **keep(key))
         return None if date is None else str(date)
     # Starting from None gives the field a way back to blank.
     st.session_state.setdefault(key, None if value is None else float(value))
@@ -66,9 +62,7 @@ def editor(key: str, start: pd.DataFrame, **options: Any) -> pd.DataFrame:
     widget = f"editor-{key}-{hash(str(options.get('column_config')))}"
     if widget not in st.session_state or f"{key}.base" not in st.session_state:
         st.session_state[f"{key}.base"] = st.session_state.get(key, start).reset_index(drop=True)
-    edited = st.data_editor(
-        st.session_state[f"{key}.base"], key=widget, hide_index=True, placeholder="", **options
-    )
+    edited = st.data_editor(st.session_state[f"{key}.base"], key=widget, hide_index=True, placeholder="", **options)
     st.session_state[key] = edited
     return edited
 

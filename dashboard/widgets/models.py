@@ -33,14 +33,11 @@ def choose_model(
     ``saved_by_default`` while a table is open that a saved model could be mistaken to come from.
     """
     workspace, key = deployment.workspace(), f"{job}.chosen_model"
-    own = own | (
-        {"file": st.session_state[f"{job}.model_file"]} if f"{job}.model_file" in st.session_state else {}
-    )
+    own = own | ({"file": st.session_state[f"{job}.model_file"]} if f"{job}.model_file" in st.session_state else {})
     saved = {model.id: model for model in (workspace.models(job) if workspace else ())}
     titles = {name: title for name, (title, _model) in own.items()}
     titles |= {
-        one.id: f"{one.name or _('Last trained')} · {one.saved_at[:16]} · {one.version}"
-        for one in saved.values()
+        one.id: f"{one.name or _('Last trained')} · {one.saved_at[:16]} · {one.version}" for one in saved.values()
     }
     newest = next(iter(own), None)
     if st.session_state.get(f"{job}.newest_model", "") != newest or st.session_state.get(key) not in titles:
@@ -77,9 +74,7 @@ def keep_as_last(job: Job, model: Savable, version: str) -> None:
     """Put a model in the workspace unnamed, so that a restart does not lose it."""
     if workspace := deployment.workspace():
         with text.problems():
-            state.cached(
-                f"{job}.last_kept", version, lambda: workspace.save_model(job, "", model.to_bytes(), version)
-            )
+            state.cached(f"{job}.last_kept", version, lambda: workspace.save_model(job, "", model.to_bytes(), version))
 
 
 def save_model(job: Job, model: Savable, *, file_stem: str) -> None:

@@ -27,9 +27,7 @@ def escape(text: object) -> str:
 
     Links, emoji and arrows are found after backslashes are removed, so an invisible joiner breaks those up.
     """
-    plain = re.sub(
-        r"(?<=[:@])(?=[!-~])|(?<=www)(?=\.)|(?<=[<>-])(?=[-=>])", "\u2060", " ".join(str(text).split())
-    )
+    plain = re.sub(r"(?<=[:@])(?=[!-~])|(?<=www)(?=\.)|(?<=[<>-])(?=[-=>])", "\u2060", " ".join(str(text).split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", plain)
 
 
@@ -44,9 +42,7 @@ def answer(text: object) -> None:
 
 def verdict(headline: object, detail: object, tint: str) -> None:
     """A level or a grade on its colour."""
-    st.html(
-        f'<div class="mj-verdict" style="background:{tint}"><b>{_html(headline)}</b>{_html(detail)}</div>'
-    )
+    st.html(f'<div class="mj-verdict" style="background:{tint}"><b>{_html(headline)}</b>{_html(detail)}</div>')
 
 
 def say(text: object) -> None:
@@ -88,9 +84,7 @@ def table(
         )
         return f'<td class="{classes}">{_html(text)}</td>'
 
-    body = "".join(
-        f"<tr>{''.join(cell(i, j, text) for j, text in enumerate(row))}</tr>" for i, row in enumerate(cells)
-    )
+    body = "".join(f"<tr>{''.join(cell(i, j, text) for j, text in enumerate(row))}</tr>" for i, row in enumerate(cells))
     limit = f"max-height:{height}px" if height else ""
     st.html(f'<div class="mj-table" style="{limit}"><table><tr>{head}</tr>{body}</table></div>')
 

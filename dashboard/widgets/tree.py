@@ -20,9 +20,7 @@ def node_picker(label: str, tree: Tree, specs: Mapping[str, ColumnSpec], key: st
     """Choose one of the nodes that ask a question."""
     asking = [number for number, node in enumerate(tree.nodes) if node.question][:100] or [0]
     titles = {number: f"#{number} {tree.rule_text(number, specs)[-90:]}" for number in asking}
-    return st.selectbox(
-        label, asking, format_func=titles.__getitem__, key=f"node-{key}-{hash(tuple(titles.values()))}"
-    )
+    return st.selectbox(label, asking, format_func=titles.__getitem__, key=f"node-{key}-{hash(tuple(titles.values()))}")
 
 
 def tree_view(
@@ -56,10 +54,7 @@ def tree_view(
         download("DOT", _("tree") + ".dot", lambda: dot)
     natural = float(re.findall(r'<svg width="([\d.]+)pt"', svg)[0]) * 4 / 3
     # Fitting never shrinks the text below what can be read.
-    width = (
-        f"{natural * zoom / 100:.0f}px" if zoom else f"clamp({natural * 0.68:.0f}px, 100%, {natural:.0f}px)"
-    )
+    width = f"{natural * zoom / 100:.0f}px" if zoom else f"clamp({natural * 0.68:.0f}px, 100%, {natural:.0f}px)"
     source = base64.b64encode(svg.encode()).decode()
-    st.html(
-        f'<div class="mj-tree"><img alt="{_("Decision tree")}" style="width:{width}" src="data:image/svg+xml;base64,{source}"></div>'
-    )
+    picture = f'<img alt="{_("Decision tree")}" style="width:{width}" src="data:image/svg+xml;base64,{source}">'
+    st.html(f'<div class="mj-tree">{picture}</div>')

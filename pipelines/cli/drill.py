@@ -34,20 +34,14 @@ def train(
     file: File,
     target: Annotated[str, typer.Option(metavar="COL", help="The grade's column.")],
     output: ModelOut,
-    grades: Annotated[
-        str | None, typer.Option(metavar="LIST", help="From best to worst, such as 优,良,中,差.")
-    ] = None,
+    grades: Annotated[str | None, typer.Option(metavar="LIST", help="From best to worst, such as 优,良,中,差.")] = None,
     method: Annotated[Literal["auto", "id3", "scorecard"], typer.Option(help="auto compares both.")] = "auto",
     indicators: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Directions, units and what is controllable.")
     ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to leave out.")] = None,
-    by: Annotated[
-        str | None, typer.Option(metavar="COL", help="Train separately for each region or type.")
-    ] = None,
-    bins: Annotated[
-        int | None, typer.Option(min=2, max=10, help="K-Means' k; by default it is chosen.")
-    ] = None,
+    by: Annotated[str | None, typer.Option(metavar="COL", help="Train separately for each region or type.")] = None,
+    bins: Annotated[int | None, typer.Option(min=2, max=10, help="K-Means' k; by default it is chosen.")] = None,
     prune: Annotated[bool, typer.Option(help="Prune the ID3 tree.")] = True,
     as_json: Json = False,
     sheet: Sheet = None,
@@ -81,16 +75,14 @@ def train(
             "features": list(model.specs),
             "excluded": study.excluded,
             "indicators": [
-                i.model_dump(include={"name", "unit", "better", "confirmed", "controllable"})
-                for i in grader.indicators
+                i.model_dump(include={"name", "unit", "better", "confirmed", "controllable"}) for i in grader.indicators
             ],
             "rows": len(study.ranks),
             "accuracy": grader.accuracy,
             "commonest_grade_accuracy": grader.commonest,
             **({"leaves": len(grader.rule.tree.leaves)} if grader.rule.tree else {}),
             "groups": {
-                name: {"method": g.rule.method, "accuracy": g.accuracy}
-                for name, g in model.document.groups.items()
+                name: {"method": g.rule.method, "accuracy": g.accuracy} for name, g in model.document.groups.items()
             },
             "warnings": model.warnings(),
         }
@@ -99,14 +91,10 @@ def train(
 
 @app.command()
 def standards(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="An indicators table with standard and weight.")
-    ],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An indicators table with standard and weight.")],
     output: ModelOut,
     grades: Annotated[str, typer.Option(metavar="LIST", help="From best to worst.")] = "优,良,中,差",
-    marks: Annotated[
-        str, typer.Option(metavar="LIST", help="The pass mark of each grade but the worst.")
-    ] = "90,75,60",
+    marks: Annotated[str, typer.Option(metavar="LIST", help="The pass mark of each grade but the worst.")] = "90,75,60",
 ) -> None:
     """With no past drills, make a model from standards and weights."""
     from pipelines.drills.indicators import read_indicators
@@ -115,9 +103,7 @@ def standards(
     common.check_output(output, file)
     if not all(mark.isdecimal() for mark in _listed(marks)):
         raise UserError("Give a pass mark from 1 to 100 for every grade but the worst, highest first.")
-    model = from_standards(
-        read_indicators(common.read(file).raw), _listed(grades), list(map(int, _listed(marks)))
-    )
+    model = from_standards(read_indicators(common.read(file).raw), _listed(grades), list(map(int, _listed(marks))))
     common.write_bytes(output, model.to_bytes())
     common.print_card(model.card())
 

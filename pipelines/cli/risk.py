@@ -27,13 +27,9 @@ app = typer.Typer(help="Train a risk model on a roster, and score people with it
 def train(
     file: File,
     target: Annotated[str, typer.Option(metavar="COL", help="The outcome's column.")],
-    positive: Annotated[
-        list[str], typer.Option(metavar="VALUE", help="Its value for people who had the outcome.")
-    ],
+    positive: Annotated[list[str], typer.Option(metavar="VALUE", help="Its value for people who had the outcome.")],
     output: ModelOut,
-    method: Annotated[
-        Literal["auto", "tree", "scorecard"], typer.Option(help="auto compares both.")
-    ] = "auto",
+    method: Annotated[Literal["auto", "tree", "scorecard"], typer.Option(help="auto compares both.")] = "auto",
     ignore: Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to leave out.")] = None,
     include: Annotated[
         list[str] | None, typer.Option(metavar="COL", help="Use a column that is left out by default.")
@@ -46,22 +42,12 @@ def train(
     max_leaves: Annotated[int, typer.Option(min=2, max=256, help="The tree's largest size.")] = 32,
     max_items: Annotated[int, typer.Option(min=1, max=40, help="The card's largest size.")] = 16,
     train_share: Annotated[float, typer.Option(help="The rest is held out for validation.")] = 0.6,
-    person: Annotated[
-        str | None, typer.Option(metavar="COL", help="Tells people apart; by default an ID.")
-    ] = None,
+    person: Annotated[str | None, typer.Option(metavar="COL", help="Tells people apart; by default an ID.")] = None,
     by_date: Annotated[str | None, typer.Option(metavar="COL", help="Validate on the latest rows.")] = None,
-    capacity: Annotated[
-        float, typer.Option(min=0.01, max=0.9, help="The share of people to rate high.")
-    ] = 0.15,
-    cutoffs: Annotated[
-        tuple[float, float] | None, typer.Option(help="Probabilities for medium and high.")
-    ] = None,
-    existing_score: Annotated[
-        str | None, typer.Option(metavar="COL", help="A score to compare with.")
-    ] = None,
-    audit: Annotated[
-        list[str] | None, typer.Option(metavar="COL", help="More groups for the report.")
-    ] = None,
+    capacity: Annotated[float, typer.Option(min=0.01, max=0.9, help="The share of people to rate high.")] = 0.15,
+    cutoffs: Annotated[tuple[float, float] | None, typer.Option(help="Probabilities for medium and high.")] = None,
+    existing_score: Annotated[str | None, typer.Option(metavar="COL", help="A score to compare with.")] = None,
+    audit: Annotated[list[str] | None, typer.Option(metavar="COL", help="More groups for the report.")] = None,
     report: Annotated[Path | None, typer.Option(metavar="DOCX", help="Write the validation report.")] = None,
     as_json: Json = False,
     sheet: Sheet = None,
@@ -84,9 +70,7 @@ def train(
     shape = Shape(max_leaves=max_leaves, max_items=max_items, guided=not plain)
     study = Study(
         table,
-        Settings(
-            target, positive, outcome, ignore or (), include or (), plan, train_share, person, by_date, shape
-        ),
+        Settings(target, positive, outcome, ignore or (), include or (), plan, train_share, person, by_date, shape),
     )
     result = study.result(method, levels=levels, capacity=capacity)
     model, comparison = result.model, result.comparison(existing_score)
@@ -94,9 +78,7 @@ def train(
         from pipelines.reports.risk import validation_report
 
         common.check_output(report, file)
-        common.write_bytes(
-            report, validation_report(result, audits=audit or (), existing_score=existing_score)
-        )
+        common.write_bytes(report, validation_report(result, audits=audit or (), existing_score=existing_score))
     common.write_bytes(output, model.to_bytes())
     common.notify([*study.notices, *model.about.warnings()])
     if not as_json:
@@ -148,13 +130,9 @@ def score(
     form = format_of(output)
     common.check_output(output, file, model_file)
     model = RiskModel.load(model_file)
-    table = common.read(
-        file, sheet, encoding, separator, header_row, dates, for_model=model.predictor.by_name
-    )
+    table = common.read(file, sheet, encoding, separator, header_row, dates, for_model=model.predictor.by_name)
     scores = scoring.score(model, table.raw)
     save(scores.export(table.raw, form), output)
     common.notify([*scores.notices, *model.about.warnings()])
-    common.say(
-        _("{high:,} of {people:,} people are rated high.", high=scores.counts["high"], people=len(table))
-    )
+    common.say(_("{high:,} of {people:,} people are rated high.", high=scores.counts["high"], people=len(table)))
     common.say(_("Wrote {rows:,} rows to {path}.", rows=len(table), path=output))

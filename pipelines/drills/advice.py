@@ -37,15 +37,11 @@ class _Options:
         return np.where(distance > 0, distance + _PER_CHANGE, np.inf)
 
 
-def targets(
-    grader: Grader, specs: Mapping[str, ColumnSpec], frame: pd.DataFrame, goals: Integers
-) -> pd.DataFrame:
+def targets(grader: Grader, specs: Mapping[str, ColumnSpec], frame: pd.DataFrame, goals: Integers) -> pd.DataFrame:
     """For each drill, target values that reach at least its goal rank; all NaN if nothing can."""
     questions = {question.column: question for question in grader.rule.questions}
     options = [
-        _options(
-            indicator, questions[indicator.name], specs[indicator.name], grader.seen[indicator.name], frame
-        )
+        _options(indicator, questions[indicator.name], specs[indicator.name], grader.seen[indicator.name], frame)
         for indicator in grader.indicators
         if indicator.can_advise and indicator.name in questions
     ]
@@ -79,9 +75,7 @@ def _options(
     return _Options(spec.name, values, answers, current, indicator.sign, seen[1] - seen[0] or 1.0)
 
 
-def _through_card(
-    grader: Grader, options: list[_Options], frame: pd.DataFrame, goals: Integers, found: Floats
-) -> None:
+def _through_card(grader: Grader, options: list[_Options], frame: pd.DataFrame, goals: Integers, found: Floats) -> None:
     """A knapsack over whole points, solved at once for all drills that lack the same number."""
     rule = grader.rule
     assert rule.card
@@ -93,9 +87,7 @@ def _through_card(
     for need in np.unique(lacking[(lacking > 0) & (lacking <= rule.card.highest)]).tolist():
         rows = np.flatnonzero(lacking == need)
         gains = np.arange(need + 1)
-        best = np.tile(
-            np.where(gains == 0, 0, np.inf), (len(rows), 1)
-        )  # the least cost of at least each gain
+        best = np.tile(np.where(gains == 0, 0, np.inf), (len(rows), 1))  # the least cost of at least each gain
         steps = []
         for option, own, now in zip(options, points, earned, strict=True):
             # Options run from worst to best, so the first that earns enough is the cheapest.
@@ -118,9 +110,7 @@ def _through_card(
             left -= gained
 
 
-def _through_tree(
-    grader: Grader, options: list[_Options], frame: pd.DataFrame, goals: Integers, found: Floats
-) -> None:
+def _through_tree(grader: Grader, options: list[_Options], frame: pd.DataFrame, goals: Integers, found: Floats) -> None:
     """Walk every branch with the drills that can be moved into it, and keep each drill's cheapest good leaf."""
     tree = grader.rule.tree
     assert tree

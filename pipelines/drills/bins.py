@@ -29,13 +29,9 @@ def kmeans_cuts(values: Floats, k: int, *, at_least: bool = False) -> tuple[floa
     logarithms = np.sign(values) * np.log1p(np.abs(values) / unit)
     for scale in (values, logarithms, np.searchsorted(values, values).astype(float)):
         clusters = np.array(kmeans1d.cluster(scale.tolist(), k).clusters)
-        if np.bincount(clusters).min() >= max(
-            2 if len(values) >= 4 * k else 1, _SMALLEST_BIN * 2 / k * len(values)
-        ):
+        if np.bincount(clusters).min() >= max(2 if len(values) >= 4 * k else 1, _SMALLEST_BIN * 2 / k * len(values)):
             break
-    edges = [
-        (values[i], values[i + 1]) for i in np.flatnonzero(np.diff(clusters)) if values[i] < values[i + 1]
-    ]
+    edges = [(values[i], values[i + 1]) for i in np.flatnonzero(np.diff(clusters)) if values[i] < values[i + 1]]
     return tuple(-round_cut(-high, -low) + 0.0 if at_least else round_cut(low, high) for low, high in edges)
 
 

@@ -36,9 +36,7 @@ class _Steps:
     @property
     def stiffness(self) -> Floats:
         """A straight line is the cheapest shape. Categories depart from it more readily than numbers do."""
-        stiffness = np.full(
-            self.shapes.shape[1], _STEP_STIFFNESS if self.question.groups else _BEND_STIFFNESS
-        )
+        stiffness = np.full(self.shapes.shape[1], _STEP_STIFFNESS if self.question.groups else _BEND_STIFFNESS)
         stiffness[0] = 1 if self.ordered else stiffness[0]
         return stiffness
 
@@ -128,18 +126,12 @@ def _steps(frame: pd.DataFrame, indicator: Indicator, spec: ColumnSpec) -> _Step
     else:
         question, middles = _ranges(known, indicator)
     # Halfway between the percentile and the value itself: extremes do not dominate, yet distance counts.
-    percentile = (
-        (np.searchsorted(known, middles) + np.searchsorted(known, middles, side="right")) / 2 / len(known)
-    )
+    percentile = (np.searchsorted(known, middles) + np.searchsorted(known, middles, side="right")) / 2 / len(known)
     low, high = np.quantile(known, [0.03, 0.97]) if spec.kind == "number" else (0, question.size - 1)
-    position = (1 - _RAW_SHARE) * percentile + _RAW_SHARE * np.clip(
-        (middles - low) / (high - low or 1), -0.2, 1.2
-    )
+    position = (1 - _RAW_SHARE) * percentile + _RAW_SHARE * np.clip((middles - low) / (high - low or 1), -0.2, 1.2)
     position = position if indicator.sign > 0 else 1 - position
     knots = (
-        np.unique(position)
-        if question.size <= 2 * _BENDS
-        else np.linspace(position.min(), position.max(), _BENDS + 1)
+        np.unique(position) if question.size <= 2 * _BENDS else np.linspace(position.min(), position.max(), _BENDS + 1)
     )
     shapes = np.column_stack([position, np.clip((position[:, None] - knots[:-1]) / np.diff(knots), 0, 1)])
     typical = (
@@ -158,9 +150,7 @@ def _ranges(known: Floats, indicator: Indicator) -> tuple[Question, Floats]:
         (
             d
             for d in range(7)
-            if np.allclose(
-                good[:: len(good) // 500 + 1].round(d), good[:: len(good) // 500 + 1], rtol=0, atol=1e-9
-            )
+            if np.allclose(good[:: len(good) // 500 + 1].round(d), good[:: len(good) // 500 + 1], rtol=0, atol=1e-9)
         ),
         6,
     )
@@ -169,17 +159,13 @@ def _ranges(known: Floats, indicator: Indicator) -> tuple[Question, Floats]:
     marks = np.concatenate(
         [
             np.quantile(good, np.linspace(0, 1, _STEPS)),
-            np.linspace(*np.quantile(good, [0.03, 0.97]), _STEPS // 2),
+            np.linspace(np.quantile(good, 0.03), np.quantile(good, 0.97), _STEPS // 2),
         ]
     )
     # Small values of a skewed indicator keep two digits of their own.
     digits = [min(decimals, max(finest, 1 - math.floor(math.log10(abs(mark) or 1)))) for mark in marks]
     thresholds = np.unique([round(mark, d) for mark, d in zip(marks.tolist(), digits, strict=True)])
     thresholds = thresholds[(thresholds > good[0]) & (thresholds <= good[-1])]
-    middles = (np.append(good[0], thresholds) + np.append(thresholds - 10.0**-decimals, good[-1])).round(
-        9
-    ) / 2
-    question = Question(
-        column=indicator.name, cuts=(thresholds[::sign] * sign + 0.0).tolist(), at_least=sign > 0
-    )
+    middles = (np.append(good[0], thresholds) + np.append(thresholds - 10.0**-decimals, good[-1])).round(9) / 2
+    question = Question(column=indicator.name, cuts=(thresholds[::sign] * sign + 0.0).tolist(), at_least=sign > 0)
     return question, middles[::sign] * sign

@@ -44,9 +44,7 @@ class Fitting:
         return propose_directions(self.frame, self.given, self.specs, self.ranks)
 
     def _id3(self, k: int) -> Id3:
-        questions = [
-            bins_for(i, self.specs[i.name], as_numbers(self.frame[i.name]), k) for i in self.indicators
-        ]
+        questions = [bins_for(i, self.specs[i.name], as_numbers(self.frame[i.name]), k) for i in self.indicators]
         return fit_id3(self.frame, questions, self.ranks, self.classes, prune=self.prune)
 
     def _card(self, penalty: float) -> Rule:

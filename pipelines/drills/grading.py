@@ -99,9 +99,7 @@ class Grades:
                     values[moved].tolist(),
                     strict=True,
                 ):
-                    advice[row].changes.append(
-                        Change(self.model.specs[name], now, goal, grader.rule.card is not None)
-                    )
+                    advice[row].changes.append(Change(self.model.specs[name], now, goal, grader.rule.card is not None))
         return advice
 
     def assumptions(self) -> list[list[str]]:
@@ -112,9 +110,7 @@ class Grades:
                 for row in rows[where].tolist():
                     notes[row].append(text)
         if by := self.model.document.group_by:
-            text = _(
-                "This {column} has no model of its own, so the model of all drills was used.", column=by.name
-            )
+            text = _("This {column} has no model of its own, so the model of all drills was used.", column=by.name)
             for row in np.flatnonzero(self.group < 0).tolist():
                 notes[row].append(text)
         return notes
@@ -134,9 +130,9 @@ class Grades:
         advised = names[[one.rank for one in advice]]
         why_not = np.full(len(advice), "", object)
         for grader, rows in self.parts():
-            why_not[rows] = np.array(
-                [self.why_no_advice(grader, rank) for rank in range(len(names))], object
-            )[self.ranks[rows]]
+            why_not[rows] = np.array([self.why_no_advice(grader, rank) for rank in range(len(names))], object)[
+                self.ranks[rows]
+            ]
         if form == "jsonl":
             added = {
                 "row": own.index,
@@ -144,8 +140,7 @@ class Grades:
                 "advice": [[change.to_json() for change in one.changes] for one in advice],
                 "advised_grade": advised,
                 "notes": [
-                    said if one.changes else [*said, why]
-                    for one, said, why in zip(advice, notes, why_not, strict=True)
+                    said if one.changes else [*said, why] for one, said, why in zip(advice, notes, why_not, strict=True)
                 ],
             }
             return pd.DataFrame(added)
@@ -177,9 +172,7 @@ def grade(model: DrillModel, frame: pd.DataFrame) -> Grades:
     return Grades(model, typed.frame, group, typed.notices)
 
 
-def _assumed(
-    grader: Grader, specs: dict[str, ColumnSpec], frame: pd.DataFrame
-) -> Iterator[tuple[str, np.ndarray]]:
+def _assumed(grader: Grader, specs: dict[str, ColumnSpec], frame: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
     rule = grader.rule
     for item in rule.card.items if rule.card else ():
         name, blank = item.columns[0], item.answer(frame) == item.questions[0].size
@@ -203,7 +196,5 @@ def _assumed(
                 name = node.question.column  # type: ignore[union-attr]
                 if (where := answers[name] == answer).any():
                     taken = tree.rule(node.children[answer])[-1].values_text(specs[name])
-                    text = _(
-                        "{name} is blank or unseen here, so it was taken as: {value}", name=name, value=taken
-                    )
+                    text = _("{name} is blank or unseen here, so it was taken as: {value}", name=name, value=taken)
                     yield text, where & tree.reaches(number, leaves)

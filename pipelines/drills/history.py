@@ -27,7 +27,7 @@ _KNOWN_GRADES = (
 )
 _MANY_CATEGORIES = 6
 _MOST_CATEGORIES = 40
-_WHEN = re.compile(r"^(年份|年度|年|月份|year|month)$")
+_WHEN_OR_WHERE = re.compile(r"^(年份|年度|年|月份|year|month|地区|区域|地点|组织单位|region|district|place)$")
 
 
 def usual_order(answers: Sequence[str]) -> tuple[str, ...] | None:
@@ -37,13 +37,9 @@ def usual_order(answers: Sequence[str]) -> tuple[str, ...] | None:
 
 def likely_grade_column(specs: Sequence[ColumnSpec]) -> str | None:
     """The last column that holds well-known grades, or whose name says that it holds grades."""
-    named = [
-        s.name
-        for s in specs
-        if s.kind == "category" and re.search(r"等级|评级|结果|grade", header_words(s.name))
-    ]
+    named = [s.name for s in specs if s.kind == "category" and re.search(r"等级|评级|结果|grade", header_words(s.name))]
     known = [s.name for s in specs if 2 <= len(s.categories) <= 4 and usual_order(s.categories)]
-    return ([name for name in named if name in known] or named or known or [None])[-1]
+    return next(reversed([name for name in named if name in known] or named or known), None)
 
 
 def read_grades(series: pd.Series, grades: Sequence[str] | None) -> tuple[tuple[str, ...], Integers]:
@@ -82,8 +78,8 @@ def why_not_an_indicator(spec: ColumnSpec, rows: int) -> Message | None:
     """The reason to leave a column out. One that names each drill would have a perfect gain and teach nothing."""
     if spec.kind == "identifier" or len(spec.categories) > min(_MOST_CATEGORIES, max(0.6 * rows, 5)):
         return Message("a name or ID, or nearly as many answers as drills")
-    if spec.kind == "date" or _WHEN.search(header_words(spec.name)):
-        return Message("it says when, not how well")
+    if spec.kind == "date" or _WHEN_OR_WHERE.search(header_words(spec.name)):
+        return Message("it says when or where, not how well")
     return Message("free text or empty") if spec.kind in ("text", "empty") else None
 
 

@@ -47,9 +47,9 @@ def entropy(counts: np.ndarray) -> Floats:
 
 def gain(answers: Integers, size: int, ranks: Integers, classes: int) -> float:
     """The mutual information of an answer and the grade, scaled down by the share of blanks."""
-    counts = np.bincount(answers.astype(int) * classes + ranks, minlength=(size + 1) * classes).reshape(
-        -1, classes
-    )[:-1]
+    counts = np.bincount(answers.astype(int) * classes + ranks, minlength=(size + 1) * classes).reshape(-1, classes)[
+        :-1
+    ]
     sizes = counts.sum(axis=1)
     return float((sizes.sum() * entropy(counts.sum(axis=0)) - sizes @ entropy(counts)) / len(ranks))
 
@@ -102,10 +102,7 @@ def _grow(
         for i in unused if counts.max() < len(rows) >= least else ():
             given = answers[i][rows]
             sizes = np.bincount(given, minlength=questions[i].size + 1)[:-1]
-            if (
-                np.count_nonzero(sizes) > 1
-                and (found := gain(given, len(sizes), own, classes)) > best + 1e-10
-            ):
+            if np.count_nonzero(sizes) > 1 and (found := gain(given, len(sizes), own, classes)) > best + 1e-10:
                 best, choice = found, (i, given, sizes)
         if choice:
             i, given, sizes = choice
@@ -123,9 +120,7 @@ def _branch_of(question: Question, sizes: Integers) -> Integers:
     """An answer that no row gave follows the nearest range, or the commonest category."""
     present = np.flatnonzero(sizes)
     nearest = np.abs(np.arange(len(sizes))[:, None] - present).argmin(axis=1)
-    return (
-        np.where(sizes > 0, nearest, np.searchsorted(present, sizes.argmax())) if question.groups else nearest
-    )
+    return np.where(sizes > 0, nearest, np.searchsorted(present, sizes.argmax())) if question.groups else nearest
 
 
 def _commonest(counts: Integers) -> int:
@@ -136,9 +131,7 @@ def _commonest(counts: Integers) -> int:
 
 def _recounted(tree: Tree, leaves: Integers, ranks: Integers, classes: int) -> Tree:
     """The window is rich in hard cases, so counts and grades are taken again from all rows."""
-    counts = np.bincount(leaves.astype(int) * classes + ranks, minlength=len(tree.nodes) * classes).reshape(
-        -1, classes
-    )
+    counts = np.bincount(leaves.astype(int) * classes + ranks, minlength=len(tree.nodes) * classes).reshape(-1, classes)
     for child, parent in sorted(tree.parents.items(), reverse=True):
         counts[parent] += counts[child]
     updates = ({"counts": tuple(own.tolist()), "value": float(_commonest(own))} for own in counts)

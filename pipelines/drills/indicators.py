@@ -47,14 +47,16 @@ class Indicator(Record):
         return self.controllable and self.confirmed and self.better is not None
 
 
-_PRESETS: list[tuple[str, str, Better, bool]] = [
-    (r"(接警|报警|出警|响应|到场|到达|到位|集结|上报|报告)(时间|用时|时长)|\b(alarm|response|arrival|dispatch) (time|min\w*)$", "分钟", "low", True),
-    (r"(救援|处置|疏散|灭火|清点|控制)(时间|用时|时长)|\b(rescue|evacuation|roll call) (time|min\w*)$", "分钟", "low", True),
-    (r"(到位|参与|参演|合格|完好|正确|覆盖|配备|疏散)率$|\b(responders|resources|personnel|staff) in place$", "%", "high", True),
-    (r"(人员|资源|物资)到位(情况)?$", "", "high", True),
-    (r"经济损失|财产损失|\b(economic|property) loss\b|^loss\b", "", "low", False),
-    (r"(伤亡|死亡|受伤|失踪)(人数|数)?$|\b(casualties|deaths|injuries|fatalities)$", "", "low", False),
-]  # fmt: skip
+# The end of a name -> its unit, the better direction, and whether planners can change it directly.
+_PRESETS: dict[str, tuple[str, Better, bool]] = {
+    r"(接警|报警|出警|响应|到场|到达|到位|集结|上报|报告)(时间|用时|时长)": ("分钟", "low", True),
+    r"(救援|处置|疏散|灭火|清点|控制)(时间|用时|时长)": ("分钟", "low", True),
+    r"\b(alarm|response|arrival|dispatch|rescue|evacuation|roll call) (time|min\w*)": ("min", "low", True),
+    r"(到位|参与|参演|合格|完好|正确|覆盖|配备|疏散)率": ("%", "high", True),
+    r"(人员|资源|物资)到位(情况)?|\b(responders|resources|personnel|staff) in place": ("", "high", True),
+    r"经济损失|财产损失|\b(economic|property) loss": ("", "low", False),
+    r"(伤亡|死亡|受伤|失踪)(人数|数)?|\b(casualties|deaths|injuries|fatalities)": ("", "low", False),
+}
 _HEADERS = {
     "indicator": "指标",
     "better": "方向",
@@ -66,9 +68,7 @@ _HEADERS = {
     "cuts": "分界点",
     "order": "顺序",
 }
-_DIRECTIONS: dict[str, Better] = dict.fromkeys(
-    ("high", "higher", "高", "越高越好", "越大越好", "越多越好"), "high"
-)
+_DIRECTIONS: dict[str, Better] = dict.fromkeys(("high", "higher", "高", "越高越好", "越大越好", "越多越好"), "high")
 _DIRECTIONS |= dict.fromkeys(("low", "lower", "低", "越低越好", "越小越好", "越少越好", "越短越好"), "low")
 
 
@@ -79,14 +79,11 @@ def preset(spec: ColumnSpec) -> Indicator:
     ('low', None)
     """
     indicator = Indicator(name=spec.name, unit=spec.unit, order=spec.categories if spec.ordered else ())
-    for pattern, unit, better, controllable in _PRESETS if spec.kind == "number" else ():
-        if re.search(pattern, header_words(spec.name)):
-            unit = spec.unit or (
-                "" if spec.is_fraction else "min" if unit == "分钟" and spec.name.isascii() else unit
-            )
-            return Indicator(
-                name=spec.name, unit=unit, better=better, confirmed=True, controllable=controllable
-            )
+    words = re.sub(r" \S*元$", "", header_words(spec.name))
+    for pattern, (unit, better, controllable) in _PRESETS.items():
+        if spec.kind == "number" and re.search(f"({pattern})$", words):
+            unit = spec.unit or ("" if spec.is_fraction else unit)
+            return Indicator(name=spec.name, unit=unit, better=better, confirmed=True, controllable=controllable)
     return indicator
 
 

@@ -92,10 +92,7 @@ class DrillModel:
         if self.past.shape[1:] != (len(specs) + 1,) or not np.isin(self.past[:, -1], ranks).all():
             return False
         for spec, values in zip(specs.values(), self.past.T, strict=False):
-            if (
-                spec.kind == "category"
-                and not np.isin(values[~np.isnan(values)], range(len(spec.categories))).all()
-            ):
+            if spec.kind == "category" and not np.isin(values[~np.isnan(values)], range(len(spec.categories))).all():
                 return False
         return all(
             [indicator.name for indicator in grader.indicators] == list(specs) == list(grader.seen)
@@ -113,16 +110,15 @@ class DrillModel:
         if not grader.beats_commonest:
             found.append(
                 _(
-                    "The history is too thin: this model is right {accuracy:.0%} of the time, which is not clearly better "
+                    "The history is too thin: this model is right {accuracy:.0%} of the time, which "
+                    "is not clearly better "
                     "than always giving the commonest grade ({commonest:.0%}). Add drills, or grade from standards.",
                     accuracy=grader.accuracy,
                     commonest=grader.commonest,
                 )
             )
         if absent := [self.grade_of(rank) for rank, count in enumerate(grader.counts) if not count]:
-            found.append(
-                _("No past drill was graded {grades}, so the model never gives that grade.", grades=absent)
-            )
+            found.append(_("No past drill was graded {grades}, so the model never gives that grade.", grades=absent))
         return found
 
     def card(self, grader: Grader | None = None) -> list[tuple[str, str]]:

@@ -88,9 +88,7 @@ class Review:
         """Where the references come from."""
         if self.grader.rule.rescales:
             return _("The references are the planner's own standards. No official standard is claimed.")
-        return _(
-            "A reference is the stated standard, or else the middle value of the best-graded past drills."
-        )
+        return _("A reference is the stated standard, or else the middle value of the best-graded past drills.")
 
     def advice_texts(self) -> list[str]:
         """What it takes to reach each better grade."""
@@ -219,9 +217,7 @@ def _reading(model: DrillModel, grader: Grader, place: int, frame: pd.DataFrame)
     if np.isnan(reference) and len(model.past) and (spec.kind == "number" or spec.ordered):
         best = pd.Series(model.past[model.past[:, -1] == model.past[:, -1].max(), place])
         reference = best.quantile(0.5, interpolation="lower")
-    items = [
-        item for item in (grader.rule.card.items if grader.rule.card else ()) if item.columns == [spec.name]
-    ]
+    items = [item for item in (grader.rule.card.items if grader.rule.card else ()) if item.columns == [spec.name]]
     unseen = spec.kind == "category" and value >= len(spec.categories)
     does_not_apply = grader.rule.rescales and np.isnan(value)
     sign = ("≥ " if indicator.sign > 0 else "≤ ") if indicator.confirmed else ""

@@ -37,9 +37,7 @@ class Rule(Record):
     def _is_whole(self) -> Self:
         rises = all(list(values) == sorted(values) for values in (self.ranks, self.cutoffs))
         is_card = self.card is not None and rises and len(self.ranks) == len(self.cutoffs) + 1
-        if is_card == (self.tree is not None) or (
-            self.card and any(len(i.questions) > 1 for i in self.card.items)
-        ):
+        if is_card == (self.tree is not None) or (self.card and any(len(i.questions) > 1 for i in self.card.items)):
             raise ValueError("a rule is a tree, or a card of single items with rising cut-offs")
         return self
 

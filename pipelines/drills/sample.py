@@ -14,9 +14,7 @@ def sample_drills(rows: int = 80, *, seed: int = 0) -> pd.DataFrame:
     random = np.random.default_rng(seed)
     progress = np.linspace(0, 1, rows)
     skill = random.normal(progress - 0.5, 0.7)
-    alarm, responders, resources, loss, casualties, rescue = good = 0.6 * skill + random.normal(
-        0, 0.8, (6, rows)
-    )
+    alarm, responders, resources, loss, casualties, rescue = good = 0.6 * skill + random.normal(0, 0.8, (6, rows))
     overall = np.array([0.22, 0.2, 0.15, 0.08, 0.15, 0.2]) @ good + random.normal(0, 0.08, rows)
     return pd.DataFrame(
         {

@@ -31,9 +31,7 @@ MARKS = (90, 75, 60)
 def example(name: Example) -> list[Indicator]:
     """Made-up standards to start from, named in the current language. They follow no official standard."""
     table = read_table(ASSETS / "drills" / "standards.csv").raw.astype("str")
-    names = {"zh": {"指标": "indicator", "单位": "unit"}, "en": {"name": "indicator", "unit_en": "unit"}}[
-        language()
-    ]
+    names = {"zh": {"指标": "indicator", "单位": "unit"}, "en": {"name": "indicator", "unit_en": "unit"}}[language()]
     return read_indicators(table[table["drill"] == name].rename(columns=names))
 
 
@@ -80,11 +78,7 @@ def from_standards(
 def _ends(indicator: Indicator) -> tuple[float, float]:
     """The limit and the standard. Without a limit, twice the standard earns nothing (or half, if high is better)."""
     standard = indicator.standard
-    if (
-        standard is None
-        or not indicator.confirmed
-        or (indicator.weight is not None and indicator.weight <= 0)
-    ):
+    if standard is None or not indicator.confirmed or (indicator.weight is not None and indicator.weight <= 0):
         raise UserError("{name} needs a direction, a standard and a weight above 0.", name=indicator.name)
     usual = standard - indicator.sign * (abs(standard) / (1 if indicator.sign < 0 else 2) or 1)
     limit = usual if indicator.limit is None else indicator.limit

@@ -54,9 +54,7 @@ class Study:
         self.when = next((typed.frame[spec.name] for spec in typed.specs if spec.kind == "date"), None)
         group_by = settings.group_by and find_column(settings.group_by, self.raw.columns)
         self.group_by = (
-            learn_types(self.raw[[group_by]], [ColumnSpec(group_by, "category")]).specs[0]
-            if group_by
-            else None
+            learn_types(self.raw[[group_by]], [ColumnSpec(group_by, "category")]).specs[0] if group_by else None
         )
         reasons = {spec.name: why_not_an_indicator(spec, len(self.ranks)) for spec in typed.specs}
         reasons |= dict.fromkeys(
@@ -71,12 +69,8 @@ class Study:
                 most=_MOST_INDICATORS,
                 count=len(specs),
             )
-        unused = match_columns(
-            [indicator.name for indicator in settings.indicators], [target, *self.excluded]
-        )
-        self.given, specs = describe_indicators(
-            specs, [i for i in settings.indicators if i.name not in unused]
-        )
+        unused = match_columns([indicator.name for indicator in settings.indicators], [target, *self.excluded])
+        self.given, specs = describe_indicators(specs, [i for i in settings.indicators if i.name not in unused])
         self.specs = {spec.name: spec for spec in specs}
         self.frame = conform(self.raw, specs, strict=False).frame
 
@@ -110,16 +104,13 @@ class Study:
         notices = category_warnings(list(self.specs.values()))
         if self.ungraded:
             notices.append(
-                Message(
-                    "Drills left out of training because they have no grade: {count:,}", count=self.ungraded
-                )
+                Message("Drills left out of training because they have no grade: {count:,}", count=self.ungraded)
             )
-        if small := [
-            name for name in (self.group_by.categories if self.group_by else ()) if name not in self.fittings
-        ]:
+        if small := [name for name in (self.group_by.categories if self.group_by else ()) if name not in self.fittings]:
             notices.append(
                 Message(
-                    "These groups have fewer than {least} drills or only one grade, so the model of all drills grades them: {groups}",
+                    "These groups have fewer than {least} drills or only one grade, so the model of all drills "
+                    "grades them: {groups}",
                     least=LEAST_IN_GROUP,
                     groups=join(small, most=10),
                 )
@@ -150,9 +141,7 @@ class Study:
             trained_on=dt.date.today(),
             simulated=self.simulated,
         )
-        past = np.column_stack([*(as_numbers(self.frame[name]) for name in self.specs), self.ranks])[
-            -_MOST_KEPT:
-        ]
+        past = np.column_stack([*(as_numbers(self.frame[name]) for name in self.specs), self.ranks])[-_MOST_KEPT:]
         # Sorting hides the order of the file's rows, which could tell which drill is which.
         return DrillModel(document, past[np.lexsort(past.T)])
 

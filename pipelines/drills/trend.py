@@ -12,9 +12,7 @@ def trend(model: DrillModel, frame: pd.DataFrame, grades: pd.Series) -> pd.Serie
     if dates.empty:
         return pd.Series(dtype=float)
     order = list(model.document.grades[::-1])
-    named = {
-        grade: find_answer(str(grade).removesuffix(".0"), order) for grade in grades.dropna().unique()[:100]
-    }
+    named = {grade: find_answer(str(grade).removesuffix(".0"), order) for grade in grades.dropna().unique()[:100]}
     ranks = pd.Series(
         grades.map({grade: order.index(name) for grade, name in named.items() if name}).to_numpy(float),
         dates.iloc[:, 0],

@@ -56,9 +56,7 @@ def compare_strategies(
 def distributions(before: pd.Series, after: pd.Series, spec: ColumnSpec) -> pd.DataFrame:
     """Rows for each answer or range of values, in the columns ``before`` and ``after``."""
     if spec.kind == "category":
-        counts = pd.DataFrame(
-            {"before": before.value_counts(sort=False), "after": after.value_counts(sort=False)}
-        )
+        counts = pd.DataFrame({"before": before.value_counts(sort=False), "after": after.value_counts(sort=False)})
         counts = counts.fillna(0).astype(int).set_axis(counts.index.astype(str))
         return counts if spec.ordered else counts.nlargest(20, "after")
     values = as_numbers(before)

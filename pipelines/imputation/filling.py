@@ -99,9 +99,7 @@ def fill_table(table: Table, plan: Plan, *, target: str | None = None) -> Filled
     return Filled(text, values, marks) if kept.all() else Filled(text[kept], values[kept], marks[kept])
 
 
-def _overwritten(
-    cells: Cells, where: Mask, places: np.ndarray, texts: list[str]
-) -> pd.arrays.ArrowExtensionArray:
+def _overwritten(cells: Cells, where: Mask, places: np.ndarray, texts: list[str]) -> pd.arrays.ArrowExtensionArray:
     merged = pa.concat_arrays([cells.texts, pa.array(texts, pa.string())]).dictionary_encode()
     codes = cells.codes.astype(np.int32)
     codes[where] = merged.indices.to_numpy()[len(cells.texts) + places]

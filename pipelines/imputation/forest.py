@@ -91,9 +91,7 @@ def fit_forest(inputs: Floats, target: Floats, *, is_category: bool) -> Forest:
         roots=roots.astype(np.int32),
         links=np.concatenate(links).astype(np.int32),
         thresholds=np.concatenate([tree.threshold for tree in trees]),
-        votes=np.concatenate([tree.value[:, 0] for tree in trees]).astype(
-            np.float16 if is_category else float
-        ),
+        votes=np.concatenate([tree.value[:, 0] for tree in trees]).astype(np.float16 if is_category else float),
         answers=forest.classes_ if is_category else np.empty(0),
     )
 

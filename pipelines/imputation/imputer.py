@@ -74,9 +74,7 @@ class Imputer:
                 continue
             series = frame[fill.column]
             if fill.new_answer is not None:
-                series = series.cat.set_categories(
-                    list(dict.fromkeys([*series.cat.categories, fill.new_answer]))
-                )
+                series = series.cat.set_categories(list(dict.fromkeys([*series.cat.categories, fill.new_answer])))
                 filled[fill.column] = series.mask(gaps, fill.new_answer)
             else:
                 values = as_numbers(series).copy()
@@ -139,11 +137,7 @@ class Imputer:
 def fit_imputer(frame: pd.DataFrame, specs: Iterable[ColumnSpec], plan: Plan) -> Imputer:
     """Learn the plan's fills from a typed frame. Only the columns in ``specs`` are seen: omit the outcome."""
     known = {spec.name: spec for spec in specs if spec.kind in FILLABLE}
-    plan = {
-        name: choice
-        for name, choice in plan.items()
-        if name in known and choice.strategy != Strategy.DROP_COLUMN
-    }
+    plan = {name: choice for name, choice in plan.items() if name in known and choice.strategy != Strategy.DROP_COLUMN}
     fills = [_learn(frame, known, known[name], choice) for name, choice in plan.items()]
     wooded = [fill for fill in fills if fill.inputs]
 
@@ -155,9 +149,7 @@ def fit_imputer(frame: pd.DataFrame, specs: Iterable[ColumnSpec], plan: Plan) ->
             target[target >= len(known[fill.column].categories)] = np.nan
         return fit_forest(_matrix(rows[list(fill.inputs)]), target, is_category=is_category)
 
-    return Imputer(
-        tuple(fills), dict(zip((fill.column for fill in wooded), in_parallel(grow, wooded), strict=True))
-    )
+    return Imputer(tuple(fills), dict(zip((fill.column for fill in wooded), in_parallel(grow, wooded), strict=True)))
 
 
 def _learn(frame: pd.DataFrame, specs: Mapping[str, ColumnSpec], spec: ColumnSpec, choice: Choice) -> Fill:
@@ -181,9 +173,7 @@ def _learn(frame: pd.DataFrame, specs: Mapping[str, ColumnSpec], spec: ColumnSpe
     if strategy.is_conditional:
         by = _grouping(frame, specs, spec.name, choice.by)
         groups = pd.Series(values[usable]).groupby(by.answer(frame)[usable])
-        typical = {
-            answer: _typical(group.to_numpy(), spec, strategy) for answer, group in groups if answer < by.size
-        }
+        typical = {answer: _typical(group.to_numpy(), spec, strategy) for answer, group in groups if answer < by.size}
         learned |= {
             "by": by,
             "by_values": tuple(typical.get(answer, overall) for answer in range(by.size + 1)),
@@ -230,9 +220,7 @@ def _grouping(frame: pd.DataFrame, specs: Mapping[str, ColumnSpec], column: str,
     return Question(column=by, cuts=quantile_cuts(values, 12 if len(pd.unique(values)) <= 12 else 5))
 
 
-def _closest_columns(
-    frame: pd.DataFrame, column: str, others: list[str], most: int = _MOST_INPUTS
-) -> tuple[str, ...]:
+def _closest_columns(frame: pd.DataFrame, column: str, others: list[str], most: int = _MOST_INPUTS) -> tuple[str, ...]:
     """The columns whose groups differ most in ``column``, beyond what their number of groups would give."""
     if len(others) <= most:
         return tuple(others)
@@ -260,15 +248,8 @@ def _is_whole(fill: Fill, forest: Forest | None, specs: Mapping[str, ColumnSpec]
     values = [*fill.by_values, *([] if fill.value is None else [fill.value])]
     return (
         all(specs[name].kind in FILLABLE for name in [fill.column, *fill.needs])
-        and (
-            fill.by is None
-            or (fill.by.fits(specs[fill.by.column]) and len(fill.by_values) == fill.by.size + 1)
-        )
+        and (fill.by is None or (fill.by.fits(specs[fill.by.column]) and len(fill.by_values) == fill.by.size + 1))
         and (fill.not_applicable is None or specs[fill.not_applicable.by].kind == "category")
         and (forest is None or forest.is_whole(len(fill.inputs), len(spec.categories)))
-        and (
-            all(0 <= v < len(spec.categories) for v in values)
-            if spec.kind == "category"
-            else not fill.new_answer
-        )
+        and (all(0 <= v < len(spec.categories) for v in values) if spec.kind == "category" else not fill.new_answer)
     )

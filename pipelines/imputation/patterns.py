@@ -30,12 +30,8 @@ class NotApplicable(Record):
         """The pattern in words."""
         names = {"column": label(column), "by": label(self.by)}
         if len(self.others) <= len(self.answers):
-            return Message(
-                "{column} is blank unless {by} is {values}.", values=join(self.others, most=6), **names
-            )
-        return Message(
-            "{column} is always blank when {by} is {values}.", values=join(self.answers, most=6), **names
-        )
+            return Message("{column} is blank unless {by} is {values}.", values=join(self.others, most=6), **names)
+        return Message("{column} is always blank when {by} is {values}.", values=join(self.answers, most=6), **names)
 
 
 def find_not_applicable(frame: pd.DataFrame) -> dict[str, NotApplicable]:
@@ -47,11 +43,7 @@ def find_not_applicable(frame: pd.DataFrame) -> dict[str, NotApplicable]:
     totals = blank.sum(axis=0)
     found: dict[str, tuple[float, NotApplicable]] = {}
     for by, series in frame.items():
-        if (
-            not blank.size
-            or series.dtype != "category"
-            or not 2 <= len(series.cat.categories) <= _MOST_ANSWERS
-        ):
+        if not blank.size or series.dtype != "category" or not 2 <= len(series.cat.categories) <= _MOST_ANSWERS:
             continue
         names = np.array(series.cat.categories, object)
         member = (series.array.codes == np.arange(len(names))[:, None]).astype(np.float32)
@@ -64,11 +56,7 @@ def find_not_applicable(frame: pd.DataFrame) -> dict[str, NotApplicable]:
             by_chance = (totals[i] / len(frame)) ** explained[i]
             is_known = _is_known(column, by, others)
             share = explained[i] / totals[i] + is_known
-            if (
-                len(others)
-                and (is_known or (by_chance < 1e-6 and share >= 0.3))
-                and share > found.get(column, (0,))[0]
-            ):
+            if len(others) and (is_known or (by_chance < 1e-6 and share >= 0.3)) and share > found.get(column, (0,))[0]:
                 found[column] = (
                     share,
                     NotApplicable(by=by, answers=tuple(names[always[:, i]]), others=tuple(others)),

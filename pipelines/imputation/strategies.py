@@ -120,9 +120,7 @@ def _recommend(spec: ColumnSpec, share: float) -> tuple[Strategy, Message]:
     if share == 0:
         return Strategy.LEAVE, Message("Its blanks mean “not applicable”, so there is nothing to fill.")
     if share > MOSTLY_MISSING:
-        return Strategy.DROP_COLUMN, Message(
-            "{share:.0%} is missing: too little is known to fill it.", share=share
-        )
+        return Strategy.DROP_COLUMN, Message("{share:.0%} is missing: too little is known to fill it.", share=share)
     if share > FEW_MISSING:
         return Strategy.LEAVE, Message(
             "{share:.0%} is missing: guesses would distort it, and a blank may itself say something.",

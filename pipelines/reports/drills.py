@@ -4,7 +4,7 @@ import pandas as pd
 
 from pipelines.drills.review import Evaluation, Review
 from pipelines.drills.rule import METHODS
-from pipelines.i18n import _
+from pipelines.i18n import Language, _, in_language
 from pipelines.reports.word import Report
 
 
@@ -37,14 +37,19 @@ def drill_report(review: Review, evaluation: Evaluation) -> bytes:
     checked = [text for heading, text in model.card(grader) if heading == _("Validation")]
     report.bullets([*review.assumptions, *checked, *model.warnings(grader)])
     report.heading(_("4. Weaknesses"))
-    report.bullets(
-        review.weaknesses or [_("No indicator with a confirmed direction falls short of its reference.")]
-    )
+    report.bullets(review.weaknesses or [_("No indicator with a confirmed direction falls short of its reference.")])
     report.heading(_("5. Improvements"))
     report.bullets(review.advice_texts())
-    actions = [(action.action, action.owner, action.deadline or "") for action in evaluation.actions] or [
-        ("", "", "")
-    ]
+    # A target that the planner left as it was offered follows the report's language.
+    targets = {
+        _in(code, change): change
+        for change in (review.next_step.changes if review.next_step else ())
+        for code in ("zh", "en")
+    }
+    actions = [
+        (targets.get(action.action, action.action), action.owner, action.deadline or "")
+        for action in evaluation.actions
+    ] or [("", "", "")]
     report.table(pd.DataFrame(actions, columns=[_("Action"), _("Owner"), _("Deadline")]))
     report.heading(_("6. Conclusion"))
     conclusion = [_("This drill is graded {grade}.", grade=evaluation.override or review.grade)]
@@ -60,3 +65,8 @@ def drill_report(review: Review, evaluation: Evaluation) -> bytes:
     report.text(" ".join([*conclusion, evaluation.remarks]))
     report.text(_("Evaluator's signature: ______________"))
     return report.to_bytes()
+
+
+def _in(code: Language, text: object) -> str:
+    with in_language(code):
+        return str(text)

@@ -51,9 +51,7 @@ def assessment_sheets(model: RiskModel, people: Iterable[tuple[Assessment, Decis
         if assessment.lines:
             report.table(paper.lines_table(assessment.lines))
         elif assessment.answers:
-            report.facts(
-                [(label(column), answer[:40]) for column, answer in assessment.answers.items()], across=2
-            )
+            report.facts([(label(column), answer[:40]) for column, answer in assessment.answers.items()], across=2)
         if assessment.gaps:
             report.heading(_("Missing answers"))
             report.bullets(assessment.gaps[:3])
@@ -95,16 +93,11 @@ def _rule(report: Report, model: RiskModel) -> None:
     report.heading(_("From total to probability"))
     totals = paper.totals_table(model)
     rows = -(-len(totals) // 3)
-    thirds = [
-        totals[start : start + rows].reset_index(drop=True).astype(str)
-        for start in range(0, len(totals), rows)
-    ]
+    thirds = [totals[start : start + rows].reset_index(drop=True).astype(str) for start in range(0, len(totals), rows)]
     report.table(pd.concat(thirds, axis=1).fillna(""))
 
 
-def validation_report(
-    result: Result, *, audits: Sequence[str] = (), existing_score: str | None = None
-) -> bytes:
+def validation_report(result: Result, *, audits: Sequence[str] = (), existing_score: str | None = None) -> bytes:
     """The model's card and every check on it. Sex and protected columns are always audited."""
     model, tally = result.model, result.tally
     report = Report(_footer(model))
@@ -126,9 +119,7 @@ def validation_report(
     report.table(paper.confusion_table(tally, model.levels.high))
     report.heading(_("Calibration"))
     report.text(
-        _(
-            "Across: predicted. Up: observed, with its 95% interval. Points on the diagonal mean honest probabilities."
-        )
+        _("Across: predicted. Up: observed, with its 95% interval. Points on the diagonal mean honest probabilities.")
     )
     report.picture(calibration_png(tally.calibration()), centimetres=8)
     for column in dict.fromkeys([*result.sensitive_columns, *audits]):

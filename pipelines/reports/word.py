@@ -10,6 +10,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
+from docx.text.paragraph import Paragraph
 
 _TEXT_WIDTH = 17.0
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -52,12 +53,11 @@ class Report:
             )
         section.footer.paragraphs[0].text = _clean(footer)
         self._styles = {
-            name: document.styles[name].style_id
-            for name in ("Heading 1", "Heading 2", "List Bullet", "Table Grid")
+            name: document.styles[name].style_id for name in ("Heading 1", "Heading 2", "List Bullet", "Table Grid")
         }
         self._pages = 0
 
-    def _paragraph(self, text: object, style: str) -> docx.text.paragraph.Paragraph:
+    def _paragraph(self, text: object, style: str) -> Paragraph:
         paragraph = self._document.add_paragraph(_clean(text))
         paragraph._p.style = self._styles[style]  # By name, python-docx searches every style each time.
         return paragraph
@@ -102,18 +102,14 @@ class Report:
 
     def _grid(self, rows: Sequence[Sequence[object]], *, has_header: bool) -> None:
         texts = [[_clean(cell) for cell in row] for row in rows]
-        lengths = [
-            min(max(len(t.encode("gb18030")) for t in column), 70) + 6 for column in zip(*texts, strict=True)
-        ]
+        lengths = [min(max(len(t.encode("gb18030")) for t in column), 70) + 6 for column in zip(*texts, strict=True)]
         table = self._document.add_table(0, len(lengths))
         table._tbl.tblStyle_val, table.autofit = self._styles["Table Grid"], False
         for column, length in zip(table.columns, lengths, strict=True):
             column.width = Cm(_TEXT_WIDTH * length / sum(lengths))
         for number, row_texts in enumerate(texts):
             row = table.add_row()
-            row._tr.get_or_add_trPr().append(
-                OxmlElement("w:tblHeader" if has_header and not number else "w:cantSplit")
-            )
+            row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader" if has_header and not number else "w:cantSplit"))
             for place, (cell, text) in enumerate(zip(row.cells, row_texts, strict=True)):
                 run = cell.paragraphs[0].add_run(text)
                 run.font.size = Pt(self._size - 1)

@@ -86,15 +86,11 @@ class Additive:
             rows = np.flatnonzero(folds == fold)
             for start in range(0, len(rows), 10_000):
                 part = rows[start : start + 10_000]
-                design = np.hstack(
-                    [s.take(f.answers[part], axis=0) for s, f in zip(narrow, features, strict=True)]
-                )
+                design = np.hstack([s.take(f.answers[part], axis=0) for s, f in zip(narrow, features, strict=True)])
                 self._gram[fold] += weight * (design.T @ design)
                 self._moment[fold] += (outcome[part] - self.rate).astype(np.float32) @ design
 
-    def fit(
-        self, *, without_fold: int | None = None, using: Sequence[int] | None = None
-    ) -> dict[int, Floats]:
+    def fit(self, *, without_fold: int | None = None, using: Sequence[int] | None = None) -> dict[int, Floats]:
         """The log-odds effect of each answer of each feature in use."""
         kept = np.arange(len(self._gram)) != without_fold
         using = range(len(self.features)) if using is None else using

@@ -12,6 +12,7 @@ from pipelines.scorecards.fitting import whole_points
 from pipelines.tables.cells import Floats, Integers
 
 _MOST_ANSWERS = 9
+_LEAST_PEOPLE = 20
 _POINT = 0.05  # in log-odds
 _MOST_POINTS = 150
 _FAINT = 0.0005  # the variance of an effect that is not worth an item
@@ -19,9 +20,7 @@ _NOISE = 0.6  # the same, as a share of what a useless yes-or-no column would sh
 _MERGE_LOSS = 0.0001  # the variance that merging two answers may lose
 
 
-def fit_card(
-    features: Sequence[Feature], outcome: Integers, *, max_items: int
-) -> tuple[Scorecard, float, float]:
+def fit_card(features: Sequence[Feature], outcome: Integers, *, max_items: int) -> tuple[Scorecard, float, float]:
     """A card, and the slope and intercept that turn its total into log-odds."""
     model = Additive(strongest(features, outcome), outcome)
     effects = _select(model, max_items, faint=0)
@@ -38,9 +37,7 @@ def fit_card(
         points = whole_points(effect, point).tolist()
         total += np.take(points, feature.answers)
         if i < len(singles):
-            items.append(
-                Item.of(feature.question, points, feature.totals().tolist(), ordered=feature.ordered)
-            )
+            items.append(Item.of(feature.question, points, feature.totals().tolist(), ordered=feature.ordered))
         else:
             items.append(pairs[i - len(singles)].item(*points[:2]))
     items.sort(key=lambda item: (len(item.questions), -item.variance))
@@ -69,8 +66,10 @@ def _coarsen(feature: Feature, effect: Floats) -> tuple[Feature, Floats]:
     while len(runs) > 2:
         size = np.array(sizes)
         losses = np.diff(means) ** 2 * size[1:] * size[:-1] / (size[1:] + size[:-1])
-        i = int(losses.argmin())
-        if len(runs) <= _MOST_ANSWERS and losses[i] > _MERGE_LOSS:
+        # Points that rest on a handful of people could not be defended, so those answers merge first.
+        too_few = np.minimum(size[1:], size[:-1]) < min(_LEAST_PEOPLE / counts.sum(), 0.03)
+        i = int(np.where(too_few | ~too_few.any(), losses, np.inf).argmin())
+        if len(runs) <= _MOST_ANSWERS and losses[i] > _MERGE_LOSS and not too_few.any():
             break
         means[i : i + 2] = [np.average(means[i : i + 2], weights=sizes[i : i + 2])]
         runs[i : i + 2], sizes[i : i + 2] = [runs[i] + runs[i + 1]], [sizes[i] + sizes[i + 1]]

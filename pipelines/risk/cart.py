@@ -90,9 +90,7 @@ def grow(
             return _Fitted(features, outcome, guide, np.ones(len(outcome), bool), 2 * max_leaves)
         return _Fitted(few, few_outcome, guide, folds != fold, 2 * max_leaves).held_out_loss(max_leaves)
 
-    whole, *losses = in_parallel(
-        fit, [(fold, probabilities(fold)) for fold in (None, *range(folds.max() + 1))]
-    )
+    whole, *losses = in_parallel(fit, [(fold, probabilities(fold)) for fold in (None, *range(folds.max() + 1))])
     return Grown(whole.to_tree(), whole.needs, np.sum(losses, axis=0) / len(sample), sample, folds)
 
 
@@ -129,7 +127,7 @@ class _Fitted:
             self.value = expected / self.size + surprise
 
     def _totals(self, weights: np.ndarray) -> Floats:
-        totals = np.bincount(self.leaf, weights, len(self.branches))
+        totals = np.bincount(self.leaf, weights, len(self.branches)).astype(float)
         for node in reversed(range(len(self.branches))):
             for child in self.branches[node]:
                 totals[node] += totals[child]
@@ -163,9 +161,7 @@ class _Fitted:
                 question = feature.question.merged([sides.index(s) for s in side[:-1]])
                 to = [children[s] for s in (*(sides if question.size == len(sides) else sides * 2), side[-1])]
                 assumed = () if has_blanks else (question.size,)
-                node = node.model_copy(
-                    update={"question": question, "children": tuple(to), "assumed": assumed}
-                )
+                node = node.model_copy(update={"question": question, "children": tuple(to), "assumed": assumed})
             nodes.append(node)
         return Tree(nodes=tuple(nodes))
 

@@ -31,9 +31,7 @@ def profiles_of(frame: pd.DataFrame, specs: Iterable[ColumnSpec]) -> tuple[Profi
         rows = spread_rows(frame[[spec.name]], _SAMPLE_ROWS)
         if spec.kind == "category":
             common = [name for name in rows[spec.name].value_counts().index[:10] if name in spec.categories]
-            question = Question(
-                column=spec.name, groups=(*((name,) for name in common), ()), other=len(common)
-            )
+            question = Question(column=spec.name, groups=(*((name,) for name in common), ()), other=len(common))
         else:
             question = Question(column=spec.name, cuts=quantile_cuts(as_numbers(rows[spec.name]), 5))
         shares = np.bincount(question.answer(rows), minlength=question.size + 1) / len(rows)

@@ -50,9 +50,7 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):
         """Learn from two classes. Rows with the same ``groups`` value stay together in inner folds."""
         self.classes_, outcome = np.unique(np.asarray(y), return_inverse=True)
         if len(self.classes_) != 2:
-            raise UserError(
-                "The outcome must have exactly two values, and it has {count}.", count=len(self.classes_)
-            )
+            raise UserError("The outcome must have exactly two values, and it has {count}.", count=len(self.classes_))
         check_enough(outcome)
         typed = learn_types(X)
         self.screening_, plan = choose_columns(
@@ -60,9 +58,7 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):
         )
         specs = [spec for spec in typed.specs if spec.name in self.screening_.features]
         shape = Shape(self.max_leaves, self.max_items, self.guided, self.random_state)
-        fitting = Fitting(
-            typed.frame, specs, outcome, None if groups is None else np.asarray(groups), plan, shape
-        )
+        fitting = Fitting(typed.frame, specs, outcome, None if groups is None else np.asarray(groups), plan, shape)
         self.predictor_ = fitting.predictor(fitting.recommended if self.method == "auto" else self.method)
         return self
 

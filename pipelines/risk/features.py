@@ -1,5 +1,6 @@
 """Training rows as answers to fine-grained questions, which trees and cards then merge."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from pipelines.questions import Question, quantile_cuts
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers, Mask
 from pipelines.tables.frames import as_numbers, spread_rows
+from pipelines.tables.numbers import NONE
 
 _RANGES = 64
 _MOST_ANSWERS = 60
@@ -41,7 +43,7 @@ def features_of(frame: pd.DataFrame, specs: Iterable[ColumnSpec]) -> list[Featur
             cuts = quantile_cuts(as_numbers(spread_rows(series, 50_000)), _RANGES)
             questions = [Question(column=spec.name, cuts=cuts)]
         elif spec.parts:
-            questions = [Question(column=spec.name, part=part) for part in spec.parts]
+            questions = [Question(column=spec.name, part=part) for part in spec.parts if not re.match(NONE, part)]
         else:
             ordered = spec.ordered and len(series.cat.categories) == len(spec.categories)
             questions = [_by_name(series, spec, ordered)]

@@ -73,9 +73,7 @@ class Fitting:
             self.filled, self.outcome = self.filled[kept], outcome[kept]
             self.people = None if people is None else people[kept]
         if not 0 < self.outcome.sum() < len(self.outcome):
-            raise UserError(
-                "The training rows have only one outcome. Drop fewer rows, or train on a larger share."
-            )
+            raise UserError("The training rows have only one outcome. Drop fewer rows, or train on a larger share.")
         self.features = features_of(self.filled, self.specs.values())
         if not self.features:
             raise UserError("No column varies among the training rows, so there is nothing to learn from.")

@@ -34,9 +34,7 @@ class Levels(Record):
     def from_cutoffs(cls, medium: float, high: float) -> Levels:
         """Levels from the user's own probabilities."""
         if not 0 <= medium <= high <= 1:
-            raise UserError(
-                "Cut-offs are probabilities from 0 to 1, the one for medium first, such as 0.2 and 0.4."
-            )
+            raise UserError("Cut-offs are probabilities from 0 to 1, the one for medium first, such as 0.2 and 0.4.")
         return cls(medium=medium, high=high)
 
     @classmethod

@@ -62,7 +62,7 @@ class Tally:
         """Tally rows, or merge counts that share a score."""
         distinct, places = np.unique(scores, return_inverse=True)
         had, had_not = (
-            np.bincount(places, counts, len(distinct)) for counts in (yes, 1 - yes if no is None else no)
+            np.bincount(places, counts, len(distinct)).astype(float) for counts in (yes, 1 - yes if no is None else no)
         )
         used = had + had_not > 0
         return cls(distinct[used], had[used], had_not[used])
@@ -101,9 +101,9 @@ class Tally:
         beats = (np.cumsum(self.no) - self.no / 2) / no
         beaten = 1 - (np.cumsum(self.yes) - self.yes / 2) / yes
         auc = self.yes @ beats / yes
-        spread = self.yes @ (beats - auc) ** 2 / yes / max(yes - 1, 1) + self.no @ (
-            beaten - auc
-        ) ** 2 / no / max(no - 1, 1)
+        spread = self.yes @ (beats - auc) ** 2 / yes / max(yes - 1, 1) + self.no @ (beaten - auc) ** 2 / no / max(
+            no - 1, 1
+        )
         # A perfect ranking of a few people has no spread, yet proves little.
         return _around(auc, max(spread, 0.25 / min(yes, no) ** 2))
 
@@ -111,8 +111,8 @@ class Tally:
     def brier(self) -> Estimate:
         """The mean squared error of the probabilities."""
         errors, counts = np.append((1 - self.scores) ** 2, self.scores**2), np.append(self.yes, self.no)
-        mean = errors @ counts / self.people
-        return _around(mean, (errors - mean) ** 2 @ counts / self.people**2)
+        mean = float(errors @ counts) / self.people
+        return _around(mean, float((errors - mean) ** 2 @ counts) / self.people**2)
 
     def confusion(self, cutoff: float) -> tuple[int, int, int, int]:
         """Flagging at ``cutoff`` or more: rightly flagged, wrongly flagged, missed, rightly left."""
@@ -135,6 +135,4 @@ class Tally:
         """Bands of similar score and about equal size, each to compare `expected` with `rate`."""
         bands = min(most, max(self.people // 40, 2))
         band = ((np.cumsum(self.sizes) - self.sizes / 2) / self.people * bands).astype(int)
-        return [
-            Tally(self.scores[band == b], self.yes[band == b], self.no[band == b]) for b in np.unique(band)
-        ]
+        return [Tally(self.scores[band == b], self.yes[band == b], self.no[band == b]) for b in np.unique(band)]

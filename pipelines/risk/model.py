@@ -62,9 +62,7 @@ class About(Record):
         if self.auc is None or self.auc[1] <= 0.5:
             found.append(_("This model is not shown to be better than chance. Do not use it for decisions."))
         elif self.auc[0] > 0.95 and self.outcome_kind == "observed":
-            found.append(
-                _("No real risk model is this accurate. Check whether a column gives the outcome away.")
-            )
+            found.append(_("No real risk model is this accurate. Check whether a column gives the outcome away."))
         if self.screening.included:
             found.append(_("Included on purpose: {columns}", columns=_with_reasons(self.screening.included)))
         return found + [str(proxy) for proxy in self.screening.proxies]

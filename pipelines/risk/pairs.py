@@ -51,9 +51,7 @@ class Pair:
         (one, into_one), (two, into_two) = self.first.question(), self.second.question()
         points = np.full((one.size + 1, two.size + 1), otherwise)
         points[np.ix_(into_one[self.first.answers], into_two[self.second.answers])] = together
-        places = into_one.take(self.first.feature.answers) * (two.size + 1) + into_two.take(
-            self.second.feature.answers
-        )
+        places = into_one.take(self.first.feature.answers) * (two.size + 1) + into_two.take(self.second.feature.answers)
         counts = np.bincount(places, minlength=points.size)
         return Item(questions=(one, two), points=points.ravel().tolist(), counts=counts.tolist())
 
@@ -95,8 +93,6 @@ def _halves(feature: Feature, effect: Floats) -> Iterator[Mask]:
     sets = [np.isin(answers, order[: cut + 1]) for cut in (cuts if len(order) > _CUTS else answers[:-2])]
     # The smaller side is the one that a reader would name.
     sets = [s if 2 * counts[s].sum() < below[-1] else ~s & (answers < len(order)) for s in sets]
-    singles = (
-        [] if feature.ordered or len(order) < 3 else np.argsort(-counts[:-1], kind="stable")[:8].tolist()
-    )
+    singles = [] if feature.ordered or len(order) < 3 else np.argsort(-counts[:-1], kind="stable")[:8].tolist()
     sets += [answers == answer for answer in (*singles, len(order))]
     return (s for s in sets if max(30, 0.01 * counts.sum()) <= counts[s].sum() < counts.sum())

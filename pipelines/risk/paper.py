@@ -68,13 +68,9 @@ def card_table(model: RiskModel) -> pd.DataFrame:
     """The points for each answer. A blank has no line where it is always filled in first."""
     assert model.rule.card
     fills = model.predictor.imputer.fills
-    always_filled = {
-        label(f.column) for f in fills if not f.not_applicable and (f.value is not None or f.new_answer)
-    }
+    always_filled = {label(f.column) for f in fills if not f.not_applicable and (f.value is not None or f.new_answer)}
     lines = model.rule.card.lines(model.predictor.by_name)
-    return lines_table(
-        [line for line in lines if line.answer != _("blank") or line.item not in always_filled]
-    )
+    return lines_table([line for line in lines if line.answer != _("blank") or line.item not in always_filled])
 
 
 def lines_table(lines: Sequence[Line]) -> pd.DataFrame:
@@ -103,9 +99,7 @@ def blank_rules(model: RiskModel) -> list[str]:
     specs, rules = model.predictor.by_name, []
     for fill in model.predictor.imputer.fills:
         if fill.value is not None or fill.new_answer:
-            text = _(
-                "If {column} is blank, use {value}.", column=label(fill.column), value=_filling(fill, specs)
-            )
+            text = _("If {column} is blank, use {value}.", column=label(fill.column), value=_filling(fill, specs))
             if pattern := fill.not_applicable:
                 text += " " + _(
                     "Leave it blank when {by} is {values}.",
@@ -121,15 +115,12 @@ def blank_routes(model: RiskModel) -> list[str]:
     tree, specs = model.rule.tree, model.predictor.by_name
     assert tree
     filled = {
-        fill.column
-        for fill in model.predictor.imputer.fills
-        if fill.value is not None and not fill.not_applicable
+        fill.column for fill in model.predictor.imputer.fills if fill.value is not None and not fill.not_applicable
     }
     columns = [
         name
         for name in specs
-        if name not in filled
-        and any(n.assumed and n.question and n.question.column == name for n in tree.nodes)
+        if name not in filled and any(n.assumed and n.question and n.question.column == name for n in tree.nodes)
     ]
     return (
         [
@@ -150,8 +141,7 @@ def _filling(fill: Fill, specs: dict[str, ColumnSpec]) -> str:
     if fill.by:
         groups = (fill.by.condition([i]).text(specs[fill.by.column]) for i in range(fill.by.size + 1))
         return _("; ").join(
-            f"{value_text(value, spec)} ({group})"
-            for group, value in zip(groups, fill.by_values, strict=True)
+            f"{value_text(value, spec)} ({group})" for group, value in zip(groups, fill.by_values, strict=True)
         )
     return fill.new_answer or value_text(fill.value or 0, spec)
 

@@ -35,7 +35,8 @@ class Gap:
 
     def __str__(self) -> str:
         text = _(
-            "{column} is missing and was taken as: {used}. With an answer, the probability could be {lowest:.0%} to {highest:.0%}.",
+            "{column} is missing and was taken as: {used}. "
+            "With an answer, the probability could be {lowest:.0%} to {highest:.0%}.",
             column=label(self.column),
             used=self.used,
             lowest=self.lowest,
@@ -91,9 +92,7 @@ class Decision:
 def subjects(table: Table, positions: Integers) -> list[str]:
     """What to call some of a roster's people: by their ID and name, or else their row."""
     named = [c for c in table.columns.values() if identifies_people(c)][:1]
-    named += [c for name, c in table.columns.items() if header_words(name) in ("姓名", "name", "full name")][
-        :1
-    ]
+    named += [c for name, c in table.columns.items() if header_words(name) in ("姓名", "name", "full name")][:1]
     cells = [column.cells.tidied.take(column.cells.codes[positions]).to_pylist() for column in named]
     return [
         " ".join(parts).strip() or _("row {row}", row=row)
@@ -131,9 +130,7 @@ def entries(table: Table, scores: Scores, positions: Integers) -> Iterator[Entry
     """Some people's scores as records that no one has overridden."""
     some = scores.take(positions)
     places, reasons = some.reasons()
-    for subject, chance, place in zip(
-        subjects(table, positions), some.probability.tolist(), places, strict=True
-    ):
+    for subject, chance, place in zip(subjects(table, positions), some.probability.tolist(), places, strict=True):
         yield Decision(subject).entry(scores.model, chance, reasons[place])
 
 
@@ -180,9 +177,7 @@ def _equivalent_rows(model: RiskModel, places: list[int], chance: float) -> floa
     variance = 1 / (rows * weight)
     for item, place in zip(model.rule.card.items, places, strict=True):
         alike = sum(
-            count
-            for count, points in zip(item.counts, item.points, strict=True)
-            if points == item.points[place]
+            count for count, points in zip(item.counts, item.points, strict=True) if points == item.points[place]
         )
         variance += (1 - alike / max(sum(item.counts), 1)) / (alike * weight + 10)
     return 1 / (variance * chance * (1 - chance))
@@ -199,13 +194,9 @@ def _answer(model: RiskModel, frame: pd.DataFrame, column: str) -> str:
 
 def _is_missing(person: Scores, column: str) -> bool:
     patterns = [
-        f.not_applicable
-        for f in person.model.predictor.imputer.fills
-        if f.column == column and f.not_applicable
+        f.not_applicable for f in person.model.predictor.imputer.fills if f.column == column and f.not_applicable
     ]
-    return bool(person.unanswered(column)[0]) and not any(
-        pattern.rows(person.typed)[0] for pattern in patterns
-    )
+    return bool(person.unanswered(column)[0]) and not any(pattern.rows(person.typed)[0] for pattern in patterns)
 
 
 def _gap(person: Scores, column: str) -> Gap:

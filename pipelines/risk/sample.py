@@ -81,9 +81,7 @@ def sample_roster(rows: int = 3300, *, seed: int = 0) -> pd.DataFrame:
     people |= {code: np.array(["否", "是"], object)[flag.astype(int)] for code, flag in flags.items()}
     people["NL"] = age.astype(str)
     people["SQJZRYBH"] = np.char.add(_MARK, np.char.zfill(np.arange(1, rows + 1).astype(str), 5))
-    people["XM"] = (
-        draw(dict.fromkeys("赵钱孙李周吴郑王冯陈", 1)) + "某" + draw(dict.fromkeys("甲乙丙丁戊己庚辛", 1))
-    )
+    people["XM"] = draw(dict.fromkeys("赵钱孙李周吴郑王冯陈", 1)) + "某" + draw(dict.fromkeys("甲乙丙丁戊己庚辛", 1))
     roster = pd.DataFrame({code: people[code] for code in _ORDER}, dtype="str")
     blank = {code: chance(share) for code, share in _BLANK_SHARE.items()}
     no_interview = chance(0.06)  # Three answers come from one interview, so they go missing together.

@@ -51,17 +51,13 @@ class Scores:
         return {}
 
     def listed(self, level: str | None, order: str) -> Integers:
-        """The positions of everyone, or of one level: ``highest`` or ``lowest`` probability first, or in ``file`` order."""
+        """The positions of everyone or of one level: ``highest`` or ``lowest`` first, or in ``file`` order."""
         if (level, order) not in self._lists:
             rows = (
-                np.arange(len(self.slots))
-                if level is None
-                else np.flatnonzero(self.level == list(LEVELS).index(level))
+                np.arange(len(self.slots)) if level is None else np.flatnonzero(self.level == list(LEVELS).index(level))
             )
             # Sixteen-bit keys are sorted in linear time.
-            keys = np.round(self.model.rule.probabilities * (-1e4 if order == "highest" else 1e4)).astype(
-                np.int16
-            )
+            keys = np.round(self.model.rule.probabilities * (-1e4 if order == "highest" else 1e4)).astype(np.int16)
             self._lists[level, order] = (
                 rows if order == "file" else rows[np.argsort(keys.take(self.slots[rows]), kind="stable")]
             )
@@ -69,9 +65,7 @@ class Scores:
 
     def take(self, rows: Integers) -> "Scores":
         """Some of the people, by position."""
-        return Scores(
-            self.model, self.typed.take(rows), self.filled.take(rows), self.slots[rows], self.notices
-        )
+        return Scores(self.model, self.typed.take(rows), self.filled.take(rows), self.slots[rows], self.notices)
 
     def unanswered(self, column: str) -> Mask:
         """Who left a column blank, or gave an answer that the model does not know."""

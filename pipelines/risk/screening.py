@@ -47,12 +47,14 @@ NEVER_USABLE: tuple[Reason, ...] = ("identifier", "text", "empty", "constant")
 
 _PROTECTED = re.compile(
     r"民族|种族|族别|[汉回藏]族|国籍|宗教|信仰|信教|政治面貌|党派|党员|五独|五涉|"
-    r"\b(race|racial|ethnic\w*|hispanic|latino|nationality|citizenship|religio\w+|faith|politic(s|al)(?! rights)|party affiliation|caste)\b"
+    r"\b(race|racial|ethnic\w*|hispanic|latino|nationality|citizenship|religio\w+|"
+    r"faith|politic(s|al)(?! rights)|party affiliation|caste)\b"
 )
 _SEX = re.compile(r"性别|\b(sex|gender)$")
 _AFTERWARDS = re.compile(
     r"解除(类型|方式|原因)|解矫(类型|方式|原因)|收监|奖惩|期间表现|脱管|(再犯罪?|重新犯罪)(日期|时间|罪名|类型|次数|间隔)|新罪|"
-    r"\b(new (offen[sc]e|charge|arrest|crime)|days to (return|recid\w*|re ?arrest)|recid\w* (type|date|reporting)|is (violent )?recid)\b"
+    r"\b(new (offen[sc]e|charge|arrest|crime)|days to (return|recid\w*|re ?arrest)|"
+    r"recid\w* (type|date|reporting)|is (violent )?recid)\b"
 )
 _BEFORE = re.compile(r"曾|既往|此前|历史|\b(prior|previous|past)\b")
 _BIRTH = re.compile(r"出生|生日|\b(birth\w*|dob)\b")
@@ -71,9 +73,7 @@ class Proxy(Record):
     def __str__(self) -> str:
         names = {"column": label(self.column), "protected": label(self.protected)}
         if self.by_blanks:
-            return _(
-                "Where {column} is blank largely reveals {protected}, so it can stand in for it.", **names
-            )
+            return _("Where {column} is blank largely reveals {protected}, so it can stand in for it.", **names)
         return _("{column} largely reveals {protected}, so it can stand in for it.", **names)
 
 
@@ -87,12 +87,12 @@ class Screening(Record):
 
 
 def reasons_to_exclude(
-    frame: pd.DataFrame, specs: Sequence[ColumnSpec], outcome: Integers
+    frame: pd.DataFrame, specs: Sequence[ColumnSpec], outcome: Integers, dropped: Collection[str] = ()
 ) -> dict[str, Reason]:
     """Every column that is left out by default, and why."""
     rows = spread_rows(pd.Series(np.arange(len(frame))), _SAMPLE_ROWS).to_numpy()
     reasons = {spec.name: _reason(frame[spec.name], spec, rows, outcome[rows]) for spec in specs}
-    return {name: reason for name, reason in reasons.items() if reason}
+    return {name: reason or "dropped" for name, reason in reasons.items() if reason or name in dropped}
 
 
 def screen(
@@ -106,36 +106,29 @@ def screen(
 ) -> Screening:
     """Apply the defaults and the user's own choices."""
     names = [spec.name for spec in specs]
-    reasons = dict.fromkeys(dropped, "dropped") | reasons_to_exclude(frame, specs, outcome)
-    reasons |= dict.fromkeys(require_columns(ignore, names).values(), "ignored")
-    included = {
-        name: reasons.pop(name) for name in require_columns(include, names).values() if name in reasons
-    }
+    reasons = reasons_to_exclude(frame, specs, outcome, dropped)
+    for name in require_columns(ignore, names).values():
+        reasons[name] = "ignored"
+    included = {name: reasons.pop(name) for name in require_columns(include, names).values() if name in reasons}
     for name, reason in included.items():
         if reason in (*NEVER_USABLE, "ignored"):
-            raise UserError(
-                "{column} cannot be included: it is {reason}.", column=name, reason=REASONS[reason]
-            )  # type: ignore[index]
+            raise UserError("{column} cannot be included: it is {reason}.", column=name, reason=REASONS[reason])
     features = [name for name in names if name not in reasons]
     if not features:
         why = [
             Message("{column}: {values}", column=name, values=REASONS[reason])
             for name, reason in list(reasons.items())[:8]
-        ]  # type: ignore[index]
+        ]
         raise UserError(
             "No column is left to train on ({reasons}). Add columns, or include one on purpose.", reasons=why
         )
     excluded = {name: reasons[name] for name in names if name in reasons}
-    return Screening(
-        features=features, excluded=excluded, included=included, proxies=_proxies(frame, specs, features)
-    )
+    return Screening(features=features, excluded=excluded, included=included, proxies=_proxies(frame, specs, features))
 
 
 def grouped_reasons(columns: Mapping[str, Reason]) -> list[str]:
     """One line for each reason, with its columns."""
-    by_reason = {
-        reason: [label(name) for name in columns if columns[name] == reason] for reason in columns.values()
-    }
+    by_reason = {reason: [label(name) for name in columns if columns[name] == reason] for reason in columns.values()}
     return [
         _("{columns} ({reason})", columns=join(names, most=12), reason=REASONS[reason])
         for reason, names in by_reason.items()
@@ -178,11 +171,7 @@ def _groups(series: pd.Series, ranges: int = 20) -> Integers:
     """A column's categories or ranges as small numbers, a blank being one of them."""
     if series.dtype == "category":
         return series.array.codes.astype(int) + 1
-    return (
-        Question(column="x", cuts=quantile_cuts(as_numbers(series), ranges))
-        .answer(series.to_frame("x"))
-        .astype(int)
-    )
+    return Question(column="x", cuts=quantile_cuts(as_numbers(series), ranges)).answer(series.to_frame("x")).astype(int)
 
 
 def _is_one_sided(group: np.ndarray, outcome: Integers, covering: float) -> bool:
@@ -190,9 +179,7 @@ def _is_one_sided(group: np.ndarray, outcome: Integers, covering: float) -> bool
     size, had = int(group.sum()), int(outcome[group].sum())
     rate = outcome.mean()
     others_expected = size * (1 - rate)
-    return bool(
-        had >= covering * outcome.sum() and others_expected >= 8 and size - had <= 0.02 * others_expected
-    )
+    return bool(had >= covering * outcome.sum() and others_expected >= 8 and size - had <= 0.02 * others_expected)
 
 
 def _gives_away(groups: Integers, outcome: Integers) -> bool:
@@ -210,9 +197,7 @@ def _gives_away(groups: Integers, outcome: Integers) -> bool:
 
 
 def _proxies(frame: pd.DataFrame, specs: Sequence[ColumnSpec], features: Sequence[str]) -> list[Proxy]:
-    sensitive = [
-        spec.name for spec in specs if spec.kind in ("category", "number") and is_sensitive(spec.name)
-    ]
+    sensitive = [spec.name for spec in specs if spec.kind in ("category", "number") and is_sensitive(spec.name)]
     frame = spread_rows(frame[list(dict.fromkeys([*sensitive, *features]))], 10_000)
     found = []
     for protected in sensitive:
@@ -220,9 +205,7 @@ def _proxies(frame: pd.DataFrame, specs: Sequence[ColumnSpec], features: Sequenc
         trait = _groups(answered[protected])
         for name in features:
             if name != protected and len(answered) >= 50:
-                by_blanks = (
-                    _association(answered[name].isna().to_numpy().astype(int), trait) >= _PROXY_STRENGTH
-                )
+                by_blanks = _association(answered[name].isna().to_numpy().astype(int), trait) >= _PROXY_STRENGTH
                 if by_blanks or _association(_groups(answered[name], 30), trait) >= _PROXY_STRENGTH:
                     found.append(Proxy(column=name, protected=protected, by_blanks=by_blanks))
     return found
@@ -235,6 +218,4 @@ def _association(first: Integers, second: Integers) -> float:
     variety = 1 - (shares**2).sum()
     left = 1 - (counts**2 / sizes[cells // len(shares)]).sum() / len(first)
     free = len(first) - np.count_nonzero(sizes)
-    return (
-        float(np.sqrt(max(0, 1 - left / variety * (len(first) - 1) / free))) if variety > 0 and free else 0.0
-    )
+    return float(np.sqrt(max(0, 1 - left / variety * (len(first) - 1) / free))) if variety > 0 and free else 0.0

@@ -96,9 +96,7 @@ class Study:
             return training, held_out
         column = find_column(settings.by_date, self.specs)
         if self.specs[column].kind not in ("date", "number"):
-            raise UserError(
-                "{column} holds neither dates nor years. Choose another column.", column=label(column)
-            )
+            raise UserError("{column} holds neither dates nor years. Choose another column.", column=label(column))
         return split_by_date(self.frame[column], self.people, settings.train_share)
 
     def fit_on(self, rows: Mask | Integers | slice, shape: Shape | None = None) -> Fitting:
@@ -143,13 +141,9 @@ class Study:
         """What the user should know about the rows that were used."""
         notices = []
         if blank := int((~self.outcome.known).sum()):
-            notices.append(
-                Message("Rows left out of training because their outcome is blank: {count:,}", count=blank)
-            )
+            notices.append(Message("Rows left out of training because their outcome is blank: {count:,}", count=blank))
         if dropped := len(self.frame) - len(self.final.outcome):
-            notices.append(
-                Message("Rows dropped from training for their missing values: {count:,}", count=dropped)
-            )
+            notices.append(Message("Rows dropped from training for their missing values: {count:,}", count=dropped))
         if len(self.outcome.negative) > 1:
             notices.append(
                 Message(
@@ -237,11 +231,13 @@ class Result:
         rates = {"high": levels["high"].rate.value, "low": levels["low"].rate.value}
         if self.model.about.outcome_kind == "rating":
             return _(
-                "Among people it had not seen, officers gave this rating to {high:.0%} of its high level and {low:.0%} of its low.",
+                "Among people it had not seen, officers gave this rating to {high:.0%} of its high level and "
+                "{low:.0%} of its low.",
                 **rates,
             )
         return _(
-            "Among people it had not seen, {high:.0%} of those rated high had the outcome, against {low:.0%} of those rated low.",
+            "Among people it had not seen, {high:.0%} of those rated high had the outcome, against "
+            "{low:.0%} of those rated low.",
             **rates,
         )
 
@@ -251,15 +247,15 @@ class Result:
         study = self.study
         values = {"fitted": int(study.training.sum()), "held": self.tally.people}
         if study.settings.by_date:
-            text = _(
-                "It was fitted on the earliest {fitted:,} rows and checked on {held:,} later ones.", **values
-            )
+            text = _("It was fitted on the earliest {fitted:,} rows and checked on {held:,} later ones.", **values)
         else:
             text = _(
                 "It was fitted on {fitted:,} rows drawn at random and checked on the other {held:,}.",
                 **values,
             )
-        return f"{text} {_('No known person is on both sides. The saved model was then fitted the same way on all rows.')}"
+        return (
+            f"{text} {_('No known person is on both sides. The saved model was then fitted the same way on all rows.')}"
+        )
 
     def figures(self) -> list[tuple[str, str, str]]:
         """The held-out statistics: a name, the figure with its 95% interval, and a line of help."""
@@ -289,9 +285,7 @@ class Result:
     def audit(self, column: str) -> Audit:
         """Errors by group, with "high" as the flag."""
         spec = self.study.specs[find_column(column, self.study.specs)]
-        return self.study.checked(self.model.rule.method).audit(
-            spec, self.probabilities, self.model.levels.high
-        )
+        return self.study.checked(self.model.rule.method).audit(spec, self.probabilities, self.model.levels.high)
 
     @property
     def sensitive_columns(self) -> list[str]:
@@ -306,11 +300,7 @@ class Result:
         """The model beside an existing score: the named column, or one whose name says that it is a score."""
         specs = self.study.specs
         column = find_column(column, specs) if column else likely_existing_score(list(specs.values()))
-        return (
-            self.study.checked(self.model.rule.method).compare(specs[column], self.probabilities)
-            if column
-            else None
-        )
+        return self.study.checked(self.model.rule.method).compare(specs[column], self.probabilities) if column else None
 
 
 def share_experiment(

@@ -24,9 +24,7 @@ _EXISTING_SCORE = re.compile(
 )
 
 
-def split_at_random(
-    outcome: Integers, people: Integers | None, train_share: float, seed: int
-) -> tuple[Mask, Mask]:
+def split_at_random(outcome: Integers, people: Integers | None, train_share: float, seed: int) -> tuple[Mask, Mask]:
     """Training and held-out rows with the outcome's share equal, and each person on one side."""
     fold = folds_of(outcome, people, 100, seed).astype(int)
     # Every run of folds holds the right share, so a rare outcome reaches both sides too.
@@ -69,7 +67,8 @@ class Comparison:
 
     def __str__(self) -> str:
         return _(
-            "On the {people:,} held-out people who have it, {column} has an AUC of {existing:.3f}, and this model {model:.3f}.",
+            "On the {people:,} held-out people who have it, {column} has an AUC of {existing:.3f}, and "
+            "this model {model:.3f}.",
             people=self.people,
             column=label(self.column),
             existing=self.existing,
@@ -182,9 +181,7 @@ class HeldOut:
         key = ("groups", spec.name)
         if key not in self._counts:
             self._questions[spec.name] = question = _grouping(self._frame[spec.name], spec)
-            self._counts[key] = self._count(
-                question.answer(self._frame, np.flatnonzero(self._rows)).astype(int)
-            )
+            self._counts[key] = self._count(question.answer(self._frame, np.flatnonzero(self._rows)).astype(int))
         groups = [
             Group(
                 self._questions[spec.name].condition([answer]).values_text(spec),

@@ -70,9 +70,7 @@ class Item(Record):
     @property
     def variance(self) -> float:
         """How much the item's points varied among the training rows."""
-        return float(
-            np.dot((np.array(self.points) - self.average) ** 2, self.counts) / max(sum(self.counts), 1)
-        )
+        return float(np.dot((np.array(self.points) - self.average) ** 2, self.counts) / max(sum(self.counts), 1))
 
     def answer(self, frame: pd.DataFrame) -> Integers:
         """Each row's place in ``points``."""

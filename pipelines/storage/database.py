@@ -71,9 +71,7 @@ def connection(path: Path | str) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as database:
             # Deleted data is overwritten, and none of it spills into the shared temporary folder.
-            database.executescript(
-                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY"
-            )
+            database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
             yield database
     except sqlite3.OperationalError as error:
         raise UserError(

@@ -37,7 +37,7 @@ class Saved:
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """One assessment or drill grade. An ``override``'s ``direction`` is 1 for a higher level or a better grade, else -1."""
+    """One assessment or drill grade. ``direction`` is 1 if overridden upwards, -1 if downwards, else 0."""
 
     id: str = field(default_factory=_new_id)
     job: Job
@@ -71,11 +71,7 @@ class Action:
     @property
     def is_overdue(self) -> bool:
         """Whether its deadline has passed while it is not done."""
-        return (
-            self.status != "done"
-            and self.deadline is not None
-            and self.deadline < dt.date.today().isoformat()
-        )
+        return self.status != "done" and self.deadline is not None and self.deadline < dt.date.today().isoformat()
 
 
 class Workspace:
@@ -114,9 +110,7 @@ class Workspace:
 
     def files(self, job: Job | None = None) -> list[Saved]:
         """The kept files, newest first."""
-        query = (
-            "SELECT id, job, name, '', saved_at FROM files WHERE job = coalesce(?, job) ORDER BY rowid DESC"
-        )
+        query = "SELECT id, job, name, '', saved_at FROM files WHERE job = coalesce(?, job) ORDER BY rowid DESC"
         return [Saved(*row) for row in self._read(query, job)]
 
     def data(self, saved_id: str) -> bytes:
@@ -163,10 +157,7 @@ class Workspace:
             """SELECT subject, actions.* FROM actions JOIN records ON record = records.id
             ORDER BY status = 'done', deadline IS NULL, deadline, actions.rowid"""
         )
-        return [
-            (subject, Action(**dict(zip(Action.__dataclass_fields__, row, strict=True))))
-            for subject, *row in rows
-        ]
+        return [(subject, Action(**dict(zip(Action.__dataclass_fields__, row, strict=True)))) for subject, *row in rows]
 
     def set_status(self, action_id: str, status: Status) -> None:
         """Record an action's progress."""

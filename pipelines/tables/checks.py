@@ -72,8 +72,7 @@ def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Me
         people = np.where(column.missing, -1, column.values.take(cells.codes)).astype(int)
         repeated = np.flatnonzero(np.bincount(people[people >= 0]) > 1)
         pairs = [
-            "/".join(str(rows[i]) for i in np.flatnonzero(people == person)[:4])
-            for person in repeated[: _SHOWN + 1]
+            "/".join(str(rows[i]) for i in np.flatnonzero(people == person)[:4]) for person in repeated[: _SHOWN + 1]
         ]
         notices.append(
             Message(

@@ -78,9 +78,7 @@ class Column:
             return np.round(self.values * 86400).astype("datetime64[s]").take(codes)
         if self.labels is None:
             return self.values.take(codes)
-        places = (
-            np.nan_to_num(self.values, nan=-1).astype(np.min_scalar_type(-len(self.labels) - 1)).take(codes)
-        )
+        places = np.nan_to_num(self.values, nan=-1).astype(np.min_scalar_type(-len(self.labels) - 1)).take(codes)
         if self.spec.kind == "category":
             labels = pd.Index(self.labels.to_pylist(), dtype="str")
             return pd.Categorical.from_codes(places, labels, ordered=self.spec.ordered, validate=False)
@@ -127,11 +125,7 @@ def rescale_percent(values: Floats, spec: ColumnSpec, unit: str) -> Floats:
     if spec.is_fraction and unit == "%" and spec.unit != "%":
         return values / 100
     is_share = np.nanmax(values, initial=0) <= 1 and (values % 1 > 0).any()
-    return (
-        np.round(values * 100, 9)
-        if spec.unit == "%" and not spec.is_fraction and not unit and is_share
-        else values
-    )
+    return np.round(values * 100, 9) if spec.unit == "%" and not spec.is_fraction and not unit and is_share else values
 
 
 def _only(cells: Cells, filled: Mask) -> tuple[pa.Array, Integers]:
@@ -179,9 +173,7 @@ def _read_categories(column: Column, filled: Mask) -> None:
         answers = [commonest[key] for key in sorted(commonest)]
         order = categories.natural_order(answers)
         parts = () if order else categories.shared_parts(answers)
-        spec = column.spec = replace(
-            spec, categories=tuple(order or answers), ordered=bool(order), parts=parts
-        )
+        spec = column.spec = replace(spec, categories=tuple(order or answers), ordered=bool(order), parts=parts)
     labels = list(spec.categories)
     places = {key: place for place, key in enumerate(categories.answer_keys(labels))}
     unseen = [key for key in sorted(commonest) if key not in places]
@@ -189,16 +181,13 @@ def _read_categories(column: Column, filled: Mask) -> None:
     for number, key in enumerate(unseen):
         # An exact 12 belongs to the band "10 or more".
         own = categories.band_of(key) if any(bands) and number < 2000 else None
-        inside = [
-            i for i, band in enumerate(bands) if own and band and band[0] <= own[0] == own[1] <= band[1]
-        ]
+        inside = [i for i, band in enumerate(bands) if own and band and band[0] <= own[0] == own[1] <= band[1]]
         places[key] = inside[0] if inside else len(labels)
         labels += [] if inside else [commonest[key]]
     known_parts = {part.casefold() for part in spec.parts}
     is_new = np.array(
         [
-            place >= len(spec.categories)
-            and not known_parts.issuperset(categories.answer_parts(label.casefold()))
+            place >= len(spec.categories) and not known_parts.issuperset(categories.answer_parts(label.casefold()))
             for place, label in enumerate(labels)
         ],
         bool,

@@ -72,9 +72,7 @@ def iso_date(days: float) -> str:
 def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> Floats:
     start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     date = start.astype("datetime64[D]") + (day - 1)
-    real = (
-        (year >= 1800) & (year <= 2200) & (month >= 1) & (month <= 12) & (date.astype(start.dtype) == start)
-    )
+    real = (year >= 1800) & (year <= 2200) & (month >= 1) & (month <= 12) & (date.astype(start.dtype) == start)
     return np.where(real, date.astype(np.int64), np.nan)
 
 
@@ -82,9 +80,7 @@ def _from_numerals(text: str) -> str:
     import cn2an
 
     try:
-        return re.sub(
-            r"[^年月日号]+", lambda run: f"{cn2an.cn2an(run[0].replace('〇', '零'), 'smart'):.0f}", text
-        )
+        return re.sub(r"[^年月日号]+", lambda run: f"{cn2an.cn2an(run[0].replace('〇', '零'), 'smart'):.0f}", text)
     except (ValueError, KeyError):
         return text
 

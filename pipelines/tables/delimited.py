@@ -43,8 +43,7 @@ def encoding_of(file: BinaryIO) -> str:
 def not_a_table() -> UserError:
     """The error for a file that is neither text nor a workbook."""
     return UserError(
-        "This file is not a table, or its text encoding is unusual. "
-        "Save it as XLSX or CSV, or name its encoding."
+        "This file is not a table, or its text encoding is unusual. Save it as XLSX or CSV, or name its encoding."
     )
 
 
@@ -64,9 +63,7 @@ def read_delimited(file: BinaryIO, options: ReadOptions) -> Grid:
         grid = _parse(file, encoding, separator, width, options)
         _check_quotes(file, encoding, separator, grid)
     except LookupError as error:
-        raise UserError(
-            "There is no text encoding named {name}. Try utf-8 or gb18030.", name=encoding
-        ) from error
+        raise UserError("There is no text encoding named {name}. Try utf-8 or gb18030.", name=encoding) from error
     except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
         if isinstance(error, UnicodeError) or "UTF8" in str(error):
             raise UserError(

@@ -108,21 +108,14 @@ def _typed(frame: pd.DataFrame, wanted: list[tuple[str, ColumnSpec | None]], *, 
     return Typed(pd.DataFrame(values, index=frame.index, copy=False), [r[0] for r in results], notices)
 
 
-def _already_numbers(
-    header: str, series: pd.Series, spec: ColumnSpec | None
-) -> tuple[ColumnSpec, Floats] | None:
+def _already_numbers(header: str, series: pd.Series, spec: ColumnSpec | None) -> tuple[ColumnSpec, Floats] | None:
     """A column that pandas holds as numbers needs no parsing, unless it is an ID or needs converting."""
     if series.dtype.kind not in "iuf":
         return None
     values = series.to_numpy(float, na_value=np.nan)
     values = np.where(np.isinf(values), np.nan, values)
     if spec is None:
-        if (
-            names_identity(header)
-            or counts_rows(values[:1000])
-            or np.isnan(values).all()
-            or np.nanmin(values) > 1e7
-        ):
+        if names_identity(header) or counts_rows(values[:1000]) or np.isnan(values).all() or np.nanmin(values) > 1e7:
             return None
         is_fraction = bool(np.nanmin(values) >= 0 and np.nanmax(values) <= 1)
         return replace(ColumnSpec(header, "number", header_unit(header)), is_fraction=is_fraction), values

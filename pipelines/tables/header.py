@@ -50,9 +50,7 @@ def find_header(rows: list[Row], numbers: list[int]) -> Header:
             last = i + 1 if i + 1 in above and _field_names(rows[i + 1]) else i
             break
     if last is None:
-        wide = [
-            i for i in above if 2 * _covered(rows, i, numbers) > width and _filled(rows[i]) >= min(2, width)
-        ]
+        wide = [i for i in above if 2 * _covered(rows, i, numbers) > width and _filled(rows[i]) >= min(2, width)]
         if not wide:
             return Header([], None, next((i for i in range(start) if 2 * _filled(rows[i]) > width), start))
         last = wide[-1]
@@ -71,9 +69,7 @@ def column_names(rows: list[Row]) -> Row:
     names, group, repeats = [], "", Counter(lower)
     for top, bottom in zip(upper[0], lower, strict=True):
         group = top or group
-        names.append(
-            f"{group} {bottom}" if bottom and repeats[bottom] > 1 and group != bottom else bottom or top
-        )
+        names.append(f"{group} {bottom}" if bottom and repeats[bottom] > 1 and group != bottom else bottom or top)
     return names
 
 
@@ -87,9 +83,7 @@ def _covered(rows: list[Row], i: int, numbers: list[int]) -> int:
 
 
 def _field_names(row: Row) -> bool:
-    known = sum(
-        len(cell) < 30 and (known_field(cell) is not None or names_identity(cell)) for cell in row if cell
-    )
+    known = sum(len(cell) < 30 and (known_field(cell) is not None or names_identity(cell)) for cell in row if cell)
     return known > 0 and 3 * known >= _filled(row) and not any(len(cell) > 40 for cell in row)
 
 
@@ -107,11 +101,7 @@ def _is_units(row: Row) -> bool:
 def _first_record(rows: list[Row], used: list[int]) -> int:
     """The first row that is like those below: values in the value columns, and answers that recur."""
     tail = rows[len(rows) // 2 :]
-    valued = {
-        i
-        for i in used
-        if 2 * sum(looks_like_value(row[i]) for row in tail) > sum(bool(row[i]) for row in tail)
-    }
+    valued = {i for i in used if 2 * sum(looks_like_value(row[i]) for row in tail) > sum(bool(row[i]) for row in tail)}
     distinct_rows = {tuple(row) for row in rows}  # A header that is repeated further down does not recur.
     seen = {i: Counter(row[i] for row in distinct_rows if row[i]) for i in used if i not in valued}
     repeating = {i for i, counts in seen.items() if counts.total() > 1.25 * len(counts)}
@@ -120,9 +110,9 @@ def _first_record(rows: list[Row], used: list[int]) -> int:
         alike = sum(looks_like_value(row[i]) if i in valued else seen[i][row[i]] > 1 for i in telling)
         is_short_note = 2 * _filled(row) <= len(used) and (_filled(row) <= 2 or _is_note(row))
         follows = rows[place + 1] if place + 1 < len(rows) else []
-        is_upper_header = any(
-            cell and cell == below for cell, below in zip(row, follows, strict=False)
-        ) and any(row[i] and not looks_like_value(row[i]) for i in valued)
+        is_upper_header = any(cell and cell == below for cell, below in zip(row, follows, strict=False)) and any(
+            row[i] and not looks_like_value(row[i]) for i in valued
+        )
         if 2 * alike > len(telling) and not (is_short_note or is_upper_header or _field_names(row)):
             return place
     # Nothing tells records from names, so the first full row is the header.

@@ -60,9 +60,7 @@ def _describe(column: Column) -> ColumnInfo:
     counts = np.where(np.isnan(column.values), 0, cells.counts)
     ends: list[float | str | None] = [None, None]
     if len(present) and spec.kind == "number":
-        ends = [
-            int(v) if v.is_integer() and abs(v) < 1e15 else float(v) for v in (present.min(), present.max())
-        ]
+        ends = [int(v) if v.is_integer() and abs(v) < 1e15 else float(v) for v in (present.min(), present.max())]
     elif len(present) and spec.kind == "date":
         ends = [iso_date(present.min()), iso_date(present.max())]
     commonest = np.argsort(-counts[:1000], kind="stable")[:3]

@@ -48,9 +48,7 @@ def names_identity(name: str) -> bool:
     """Whether a header says that its column tells people apart."""
     field = known_field(name)
     words = header_words(name)
-    return (
-        field.role == "identity" if field else bool(_IDENTITY.search(words)) and not words.startswith("是否")
-    )
+    return field.role == "identity" if field else bool(_IDENTITY.search(words)) and not words.startswith("是否")
 
 
 def names_date(name: str) -> bool:
@@ -77,12 +75,11 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
         return "identifier"
     filled = counts.sum()
     mostly_distinct = len(texts) > 0.8 * filled and filled >= 10
+    sample, weights = texts, counts
     if len(texts) > _SAMPLE:  # each text is drawn as often as it is used
         drawn = np.searchsorted(np.cumsum(counts), np.linspace(1, filled, _SAMPLE))
         places, weights = np.unique(drawn, return_counts=True)
         sample = texts.take(places)
-    else:
-        sample, weights = texts, counts
     weights = weights * ~matches(sample, f"{NONE}|{NOT_A_VALUE}")
 
     def most(mask: np.ndarray, share: float = 0.7) -> bool:

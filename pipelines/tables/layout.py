@@ -71,9 +71,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
         names = column_names(typed)
     else:
         names = [""] * len(grid.columns)
-        notices.append(
-            Message("The file seems to have no header, so its columns are named #1, #2 and so on.")
-        )
+        notices.append(Message("The file seems to have no header, so its columns are named #1, #2 and so on."))
     wanted = [i for i, name in enumerate(names) if name or filled[i][keep].any()]
     final = _distinct_names([names[i] for i in wanted], notices if header.names else [])
     part = slice(body[0], body[-1] + 1) if len(body) == body[-1] - body[0] + 1 else body
@@ -115,17 +113,13 @@ def _drop_other_rows(grid: Grid, keep: Mask, cells_in_row: Integers, head: Integ
     # Such rows start at the left, or else are nearly empty.
     occupied = np.flatnonzero(keep)
     sparse = occupied[cells_in_row[occupied] <= min(4, width // 2)]
-    positions = np.unique(
-        np.concatenate([*in_parallel(suspects, grid.columns[:3]), sparse[-200:], occupied[-5:]])
-    )
+    positions = np.unique(np.concatenate([*in_parallel(suspects, grid.columns[:3]), sparse[-200:], occupied[-5:]]))
     aside, reaches_end, below = [], True, len(keep)
     for position, row in zip(positions[::-1], grid.rows(positions)[::-1], strict=True):
         reaches_end = reaches_end and not keep[position:below][1:].any()
         below = position + 1
         after_gap = position > 0 and cells_in_row[position - 1] == 0
-        reason = (
-            Message("repeated header") if tuple(row) in heads else _footer(row, width, reaches_end, after_gap)
-        )
+        reason = Message("repeated header") if tuple(row) in heads else _footer(row, width, reaches_end, after_gap)
         if reason:
             keep[position] = False
             aside.append(_aside(position, reason, row))
@@ -181,9 +175,7 @@ def _distinct_names(names: list[str], notices: list[Message]) -> list[str]:
             final = f"{name or f'#{place}'}_{copy}"
         taken[final] = None
         if not name:
-            notices.append(
-                Message("Column {place} has no header, so it is called {name}.", place=place, name=final)
-            )
+            notices.append(Message("Column {place} has no header, so it is called {name}.", place=place, name=final))
         elif final != name:
             notices.append(
                 Message(

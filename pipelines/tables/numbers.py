@@ -16,9 +16,7 @@ NONE = r"(?i)^(无|没有|none|nil)$"
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 _WITH_UNIT = r"^(?P<sign>[+\-−(]?) ?[¥$€£]? ?(?P<digits>-?\d[\d,.' ]*)(?P<unit>[^\d)]*|m2|m3)\)?$"
 _UNIT = "|".join(sorted((re.escape(u) for u in UNITS if u[0] not in "千百万亿"), key=len, reverse=True))
-_PART = re.compile(
-    rf"[零又, ]*?([\d.]+|[{NUMERALS}][{NUMERALS}万亿点]*|(?=半))(?:个?(半))? ?({_UNIT}|$)(半)?"
-)
+_PART = re.compile(rf"[零又, ]*?([\d.]+|[{NUMERALS}][{NUMERALS}万亿点]*|(?=半))(?:个?(半))? ?({_UNIT}|$)(半)?")
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,3})[:'′]([0-5]\d(?:\.\d+)?)(?:\"|′′|'')?")
 
 

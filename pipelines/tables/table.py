@@ -88,9 +88,7 @@ class Table:
             date_order=self.options.date_order,
         )
         if column.strange.any() and not len(column.present):
-            raise UserError(
-                "No value of {column} can be read as that kind, so it stays as it was.", column=name
-            )
+            raise UserError("No value of {column} can be read as that kind, so it stays as it was.", column=name)
         return replace(self, columns=self.columns | {name: _undated_if_ambiguous(column)})
 
 
@@ -113,9 +111,7 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
 
     def read(name: str) -> Column:
         unit = layout.units.get(name)
-        column = read_column(
-            f"{name} ({unit})" if unit else name, layout.columns[name], date_order=options.date_order
-        )
+        column = read_column(f"{name} ({unit})" if unit else name, layout.columns[name], date_order=options.date_order)
         column.spec = replace(column.spec, name=name)
         return _undated_if_ambiguous(column)
 
@@ -143,9 +139,7 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
             ),
         )
     columns = dict(zip(layout.columns, in_parallel(read, layout.columns), strict=True))
-    return Table(
-        columns, layout.rows, replace(grid, columns=[], lengths=None), layout.set_aside, notices, options
-    )
+    return Table(columns, layout.rows, replace(grid, columns=[], lengths=None), layout.set_aside, notices, options)
 
 
 def _read_grid(file: BinaryIO, options: ReadOptions) -> Grid:

@@ -5,22 +5,32 @@ import unicodedata
 
 # family -> size in the family's usual unit -> spellings. The first spelling of size 1 names that unit.
 _FAMILIES: dict[str, dict[float, str]] = {
-    "term": {1: "个月 月 month months mo", 12: "年 year years yr yrs", 1 / 30: "天 日 day days", 7 / 30: "周 week weeks"},
+    "term": {
+        1: "个月 月 month months mo",
+        12: "年 year years yr yrs",
+        1 / 30: "天 日 day days",
+        7 / 30: "周 week weeks",
+    },
     "time": {
         1: "分钟 分 min mins minute minutes",
         60: "小时 个小时 时 h hr hrs hour hours",
         1 / 60: "秒 秒钟 s sec secs second seconds",
     },
-    "money": {1: "元 块 rmb cny yuan", 1e3: "千元 千 k", 1e4: "万元 万 w", 1e6: "百万元 百万", 1e7: "千万元 千万", 1e8: "亿元 亿"},
+    "money": {
+        1: "元 块 rmb cny yuan",
+        1e3: "千元 千 k",
+        1e4: "万元 万 w",
+        1e6: "百万元 百万",
+        1e7: "千万元 千万",
+        1e8: "亿元 亿",
+    },
     "length": {1: "米 m", 1e3: "公里 千米 km", 0.01: "厘米 cm", 0.001: "毫米 mm"},
     "mass": {1: "千克 公斤 kg", 0.001: "克 g", 0.5: "斤", 1e3: "吨"},
     "people": {1: "人 名 人次 people persons", 1e4: "万人"},
     "age": {1: "岁 周岁"},
     "%": {1: "%"},
-}  # fmt: skip
-_COUNTED = (
-    "次 个 件 起 辆 台 套 户 项 处 间 份 支 只 条 例 升 度 亩 平方米 立方米 m2 m3 °c 美元 usd eur cad times"
-)
+}
+_COUNTED = "次 个 件 起 辆 台 套 户 项 处 间 份 支 只 条 例 升 度 亩 平方米 立方米 m2 m3 °c 美元 usd eur cad times"
 
 UNITS: dict[str, tuple[str, float]] = {unit: (unit, 1.0) for unit in _COUNTED.split()} | {
     unit: (family, size)

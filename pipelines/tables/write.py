@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO, Literal, cast, get_args
+from typing import IO, Literal, TypeAlias, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from pipelines.tables.cells import Cells, in_parallel, matches, rewrite
 from pipelines.tables.kinds import names_identity
 
 Format = Literal["csv", "xlsx", "jsonl"]
-Frames = pd.DataFrame | Iterable[pd.DataFrame]
+Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 
 XLSX_ROWS = 1_048_575
 _XLSX_CHARACTERS = 32_767
@@ -41,9 +41,7 @@ def with_columns(own: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """The user's columns, then ours. One of ours is renamed if the user already has its name."""
     columns = {name: own[name].array for name in own.columns}
     for name in added.columns:
-        free = next(
-            n for n in chain([name], (f"{name}_{i}" for i in range(2, 2 + len(columns)))) if n not in columns
-        )
+        free = next(n for n in chain([name], (f"{name}_{i}" for i in range(2, 2 + len(columns)))) if n not in columns)
         columns[free] = added[name].array
     return pd.DataFrame(columns, index=own.index, copy=False)
 
@@ -76,9 +74,7 @@ def _arrow(series: pd.Series) -> pa.Array:
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     if pa.types.is_timestamp(array.type):
-        return pc.replace_substring(
-            array.cast(pa.timestamp("s"), safe=False).cast(pa.string()), " 00:00:00", ""
-        )
+        return pc.replace_substring(array.cast(pa.timestamp("s"), safe=False).cast(pa.string()), " 00:00:00", "")
     return array
 
 
@@ -121,9 +117,7 @@ def _write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
         if number == 0:
             names = _csv_field(Cells.from_arrow(pa.array(list(map(str, frame.columns))))).to_pylist()
             file.write((",".join(names) + "\r\n").encode("utf-8-sig"))
-        fields = in_parallel(
-            lambda series: _csv_field(_cells(series)), [series for _, series in frame.items()]
-        )
+        fields = in_parallel(lambda series: _csv_field(_cells(series)), [series for _, series in frame.items()])
         _write_lines(file, fields, ",", "\r\n")
 
 
@@ -175,9 +169,7 @@ def _xlsx_values(series: pd.Series) -> Iterator[str | float]:
     return iter(values[cells.codes])
 
 
-def _write_xlsx(
-    frames: Iterable[pd.DataFrame], file: IO[bytes], marked: Collection[tuple[int, int]] = ()
-) -> None:
+def _write_xlsx(frames: Iterable[pd.DataFrame], file: IO[bytes], marked: Collection[tuple[int, int]] = ()) -> None:
     import xlsxwriter
 
     # Temporary files would leave personal data on disk, so the workbook is built in memory.
@@ -188,9 +180,7 @@ def _write_xlsx(
     row = 0
     for frame in frames:
         if row + len(frame) > XLSX_ROWS:
-            raise UserError(
-                "An XLSX sheet holds at most {limit:,} rows. Export as CSV instead.", limit=XLSX_ROWS
-            )
+            raise UserError("An XLSX sheet holds at most {limit:,} rows. Export as CSV instead.", limit=XLSX_ROWS)
         for place, (name, series) in enumerate(frame.items()):
             if row == 0:
                 sheet.write_string(0, place, str(name), bold)
@@ -216,5 +206,5 @@ def _write_xlsx(
 def to_marked_xlsx(frame: pd.DataFrame, marked: pd.DataFrame) -> bytes:
     """An XLSX download in which the cells that are true in ``marked`` are highlighted."""
     file = io.BytesIO()
-    _write_xlsx([frame], file, set(map(tuple, np.argwhere(marked[frame.columns].to_numpy()).tolist())))
+    _write_xlsx([frame], file, {(row, place) for row, place in np.argwhere(marked[frame.columns].to_numpy()).tolist()})
     return file.getvalue()

@@ -81,9 +81,7 @@ def to_svg(dot: str) -> str:
 
 def _quoted(lines: list[str], width: int) -> str:
     """A DOT string in which users' text cannot end the string or form an escape or an entity."""
-    wrapped = [
-        part for line in lines for part in _wrap(re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", line[:200]), width)
-    ]
+    wrapped = [part for line in lines for part in _wrap(re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", line[:200]), width)]
     escaped = (part.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for part in wrapped)
     return '"' + "\\n".join(escaped) + '"'
 

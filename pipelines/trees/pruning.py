@@ -47,6 +47,6 @@ def loss_by_size(branches: Sequence[Sequence[int]], needs: Integers, loss: Float
     """The total of the leaves' ``loss`` in the tree of at most 1, 2, … ``most`` leaves."""
     change = np.zeros(most + 1)
     change[1] = loss[0]
-    for node in np.flatnonzero(needs <= most):
+    for node in np.flatnonzero(needs <= most).tolist():
         change[needs[node]] += sum(loss[child] for child in branches[node]) - loss[node]
     return np.cumsum(change)[1:]

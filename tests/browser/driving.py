@@ -34,9 +34,7 @@ def running_server(*options, command=SERVE, port_option="--port", **popen):
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("wb") as log:
-        process = subprocess.Popen(
-            [*command, port_option, str(port), *options], stdout=log, stderr=log, **popen
-        )
+        process = subprocess.Popen([*command, port_option, str(port), *options], stdout=log, stderr=log, **popen)
         running = Running(url, process, Path(log.name))
         try:
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -20,9 +20,7 @@ from pipelines.i18n import Message, _, join
 
 
 def _use_sample() -> None:
-    files.put_sample(
-        NEW.slot, Message("Simulated new drills"), sample_drills(12, seed=1).drop(columns=TARGET)
-    )
+    files.put_sample(NEW.slot, Message("Simulated new drills"), sample_drills(12, seed=1).drop(columns=TARGET))
 
 
 NEW = files.Offer(
@@ -133,9 +131,7 @@ def _details(found: Review, key: str, drills: files.Loaded | None) -> None:
 
 def _trend(model: DrillModel, drills: files.Loaded | None) -> None:
     series: dict[str, pd.Series] = {}
-    if (history := files.current(work.HISTORY.slot)) and (
-        target := st.session_state.get(history.key("target"))
-    ):
+    if (history := files.current(work.HISTORY.slot)) and (target := st.session_state.get(history.key("target"))):
         series[_("Past drills")] = history.cached(
             "trend",
             lambda: trend(model, history.table.frame, history.table.frame[target]),

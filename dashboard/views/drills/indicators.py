@@ -13,14 +13,12 @@ from pipelines.i18n import _
 
 def _columns() -> dict[str, Any]:
     config = st.column_config
-    directions = {"high": _("higher"), "low": _("lower")}
+    directions: dict[object, str] = {"high": _("higher"), "low": _("lower")}
     return {
         "use": config.CheckboxColumn(_("Use")),
         "indicator": config.TextColumn(_("Indicator")),
         "unit": config.TextColumn(_("Unit")),
-        "better": config.SelectboxColumn(
-            _("Better is"), options=list(directions), format_func=directions.__getitem__
-        ),
+        "better": config.SelectboxColumn(_("Better is"), options=["high", "low"], format_func=directions.__getitem__),
         "confirmed": config.CheckboxColumn(_("Confirmed")),
         "controllable": config.CheckboxColumn(_("Controllable"), default=True),
         "standard": config.NumberColumn(_("Standard")),
@@ -29,9 +27,7 @@ def _columns() -> dict[str, Any]:
         "cuts": config.TextColumn(
             _("Official cut points"), help=_("Such as 5; 10. ID3 then uses these instead of K-Means.")
         ),
-        "order": config.TextColumn(
-            _("Order of answers"), help=_("From low to high, with semicolons between.")
-        ),
+        "order": config.TextColumn(_("Order of answers"), help=_("From low to high, with semicolons between.")),
     }
 
 

@@ -42,13 +42,12 @@ def show(history: files.Loaded, model: DrillModel, grader: Grader, fitting: Fitt
         text.table(history.cached("gains", lambda: gain_table(fitting, node), (id(fitting), node, _("Gain"))))
         text.hint(
             _(
-                "In bits, on the final window's drills at this node. The indicator with the highest gain is asked; a tie goes by name."
+                "In bits, on the final window's drills at this node. "
+                "The indicator with the highest gain is asked; a tie goes by name."
             )
         )
     else:
-        rounds = [
-            (number, r.window, r.leaves, r.misgraded) for number, r in enumerate(fitting.id3.rounds, start=1)
-        ]
+        rounds = [(number, r.window, r.leaves, r.misgraded) for number, r in enumerate(fitting.id3.rounds, start=1)]
         text.table(
             pd.DataFrame(
                 rounds,
@@ -57,7 +56,8 @@ def show(history: files.Loaded, model: DrillModel, grader: Grader, fitting: Fitt
         )
         text.hint(
             _(
-                "Each round grows a tree on the window, then adds the other drills that it grades wrongly, until there are none."
+                "Each round grows a tree on the window, then adds the other drills that it grades wrongly, "
+                "until there are none."
             )
         )
 
@@ -71,9 +71,7 @@ def card(model: DrillModel, grader: Grader) -> None:
     text.say(_("Pass marks out of 100: {cutoffs}", cutoffs=pass_marks(model, grader)))
     left, right = st.columns(2, gap="large")
     with left:
-        charts.bars(
-            (item.title for item in items), {"": [max(item.points) for item in items]}, title=_("Most points")
-        )
+        charts.bars((item.title for item in items), {"": [max(item.points) for item in items]}, title=_("Most points"))
     with right:
         place = st.selectbox(
             _("Points for"),
@@ -82,9 +80,7 @@ def card(model: DrillModel, grader: Grader) -> None:
             key=f"item-{model.version}",
         )
         lines = Scorecard(items=(items[place],)).lines(model.specs)[: -1 if grader.rule.rescales else None]
-        text.table(
-            pd.DataFrame({_("Value"): line.answer, _("Points"): line.points} for line in lines), height=260
-        )
+        text.table(pd.DataFrame({_("Value"): line.answer, _("Points"): line.points} for line in lines), height=260)
 
 
 def _bins(model: DrillModel, fitting: Fitting) -> None:
@@ -95,9 +91,7 @@ def _bins(model: DrillModel, fitting: Fitting) -> None:
     name = st.selectbox(
         _("Indicator"), [name for name in model.specs if name in questions], key=f"bins-{model.version}"
     )
-    rows = spread_rows(
-        pd.DataFrame({"value": as_numbers(fitting.frame[name]), "rank": fitting.ranks}).dropna(), 1500
-    )
+    rows = spread_rows(pd.DataFrame({"value": as_numbers(fitting.frame[name]), "rank": fitting.ranks}).dropna(), 1500)
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(rows))
     top, cuts = len(model.document.grades) - 0.5, questions[name].cuts
     traces = [charts.line(rows["value"], rows["rank"] + jitter, mode="markers", opacity=0.65, hoverinfo="x")]
@@ -109,6 +103,4 @@ def _bins(model: DrillModel, fitting: Fitting) -> None:
         traces = [trace | {"x": np.log1p(trace["x"]).tolist(), "hoverinfo": "skip"} for trace in traces]
         x |= {"tickvals": np.log1p(ticks).tolist(), "ticktext": [f"{tick:,}" for tick in ticks]}
     charts.chart(traces, x, charts.axis(_("Grade"), **charts.names(model.document.grades[::-1])))
-    text.hint(
-        _("Each dot is a past drill. The lines are the cuts: {cuts}", cuts=join(f"{cut:g}" for cut in cuts))
-    )
+    text.hint(_("Each dot is a past drill. The lines are the cuts: {cuts}", cuts=join(f"{cut:g}" for cut in cuts)))

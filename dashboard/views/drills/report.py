@@ -25,9 +25,7 @@ def show(found: Review, key: str) -> None:
         grades = {grade: grade for grade in found.model.document.grades}
         final = text.switch(_("Final grade"), f"{exact}.final", grades, default=found.grade, show_label=True)
         override = None if final == found.grade else final
-        reason = (
-            st.text_input(_("Reason for the override"), **state.keep(f"{exact}.reason")) if override else ""
-        )
+        reason = st.text_input(_("Reason for the override"), **state.keep(f"{exact}.reason")) if override else ""
         remarks = st.text_input(_("Closing remarks"), **state.keep(f"{key}.remarks"))
     actions = _actions(found, exact)
     with text.problems(), st.container(horizontal=True):
@@ -55,17 +53,13 @@ def show(found: Review, key: str) -> None:
 def _actions(found: Review, key: str) -> list[Action]:
     """The planner's table starts from the targets."""
     changes = found.next_step.changes if found.next_step else []
-    start = pd.DataFrame(
-        {"action": pd.Series(map(str, changes), dtype="str"), "owner": "", "deadline": pd.NaT}
-    )
+    start = pd.DataFrame({"action": pd.Series(map(str, changes), dtype="str"), "owner": "", "deadline": pd.NaT})
     config = {
         "action": st.column_config.TextColumn(_("Action"), width="large"),
         "owner": st.column_config.TextColumn(_("Owner")),
         "deadline": st.column_config.DateColumn(_("Deadline"), format="YYYY-MM-DD"),
     }
-    table = forms.editor(
-        f"{key}.actions", start.astype({"owner": "str"}), column_config=config, num_rows="dynamic"
-    )
+    table = forms.editor(f"{key}.actions", start.astype({"owner": "str"}), column_config=config, num_rows="dynamic")
     return [
         Action(
             action=action,

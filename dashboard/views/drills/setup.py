@@ -1,6 +1,7 @@
 """Set up grading: learn it from past drills, or write it down as standards and weights."""
 
 import re
+from typing import Any
 
 import streamlit as st
 
@@ -47,16 +48,14 @@ def _learn(history: files.Loaded) -> None:
         if (
             not (
                 at_once
-                or st.button(
-                    _("Train"), type="primary", icon=":material/play_arrow:", disabled=settings is None
-                )
+                or st.button(_("Train"), type="primary", icon=":material/play_arrow:", disabled=settings is None)
             )
             or not settings
         ):
             return
         with text.working(_("Training…")):
             study = Study(history.table.raw, settings)
-            fitted = {choice: study.model(choice) for choice in ("auto", "scorecard", "id3")}  # type: ignore[arg-type]
+            fitted = {choice: study.model(choice) for choice in ("auto", "scorecard", "id3")}
         state.forget(history.key("fit."))
         st.session_state[key] = (settings, (study, fitted))
         st.rerun()
@@ -83,7 +82,8 @@ def _learn(history: files.Loaded) -> None:
     with headline:
         text.answer(
             _(
-                "On drills it had not seen, it gave the experts' grade {accuracy:.0%} of the time; always giving the commonest grade is right {commonest:.0%}.",
+                "On drills it had not seen, it gave the experts' grade {accuracy:.0%} of the time; always giving the "
+                "commonest grade is right {commonest:.0%}.",
                 accuracy=grader.accuracy,
                 commonest=grader.commonest,
             )
@@ -113,12 +113,10 @@ def _settings(history: files.Loaded) -> Settings | None:
     if target is None:
         return None
 
-    def kept(name: str) -> dict[str, object]:
+    def kept(name: str) -> dict[str, Any]:
         return state.keep(history.key(f"{name}.{target}"))
 
-    answers = history.cached(
-        "answers", lambda: as_categories(table.raw[target]).cat.categories[:30].tolist(), target
-    )
+    answers = history.cached("answers", lambda: as_categories(table.raw[target]).cat.categories[:30].tolist(), target)
     usual = list(usual_order(answers) or ())
     grades = second.multiselect(
         _("Grades, best first"),
@@ -144,7 +142,8 @@ def _settings(history: files.Loaded) -> Settings | None:
     )
     text.hint(
         _(
-            "Check each direction and tick it as confirmed. Advice is given only on indicators that are confirmed and controllable."
+            "Check each direction and tick it as confirmed. "
+            "Advice is given only on indicators that are confirmed and controllable."
         )
     )
     stated, ignore = indicators.learned_editor(history.key(f"indicators.{hash(str(inputs))}"), proposed)
@@ -164,15 +163,11 @@ def _standards() -> None:
     state.begin()
     name = text.switch(_("Start from an example"), "drills.example", EXAMPLES, show_label=True)
     text.hint(
-        _(
-            "The examples are made up and follow no official standard. Edit, add or delete rows to match your plan."
-        )
+        _("The examples are made up and follow no official standard. Edit, add or delete rows to match your plan.")
     )
     stated = indicators.standards_editor(f"drills.standards.{name}", example(name))
     text.hint(
-        _(
-            "Points fall evenly from the full weight at the standard to none at the limit. Weights are scaled to 100."
-        )
+        _("Points fall evenly from the full weight at the standard to none at the limit. Weights are scaled to 100.")
     )
     with st.container(horizontal=True):
         grades = re.split(

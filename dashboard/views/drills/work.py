@@ -34,9 +34,7 @@ def choose_model() -> DrillModel | None:
     """The model to grade with: the one just set up, a saved one, or a file."""
     made: DrillModel | None = st.session_state.get(MODEL)
     own = {f"made {made.version}": (_("Just set up"), made)} if made else {}
-    model = models.choose_model(
-        "drills", DrillModel.load, own, saved_by_default=files.current(HISTORY.slot) is None
-    )
+    model = models.choose_model("drills", DrillModel.load, own, saved_by_default=files.current(HISTORY.slot) is None)
     if model is None:
         text.say(_("Set up grading first, or choose a saved model."))
         navigation.button_to("drill-model")

@@ -1,5 +1,7 @@
 """Choose how each column's blanks are treated, and see what that does."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -50,12 +52,11 @@ def page() -> None:
     else:
         _result(roster, preview)
     if part != "plan" and len(preview) < len(roster.table):
-        text.hint(
-            _("Shown for the first {rows:,} rows. Downloads and training use every row.", rows=len(preview))
-        )
+        text.hint(_("Shown for the first {rows:,} rows. Downloads and training use every row.", rows=len(preview)))
     text.hint(
         _(
-            "Treatments never see the outcome. A model learns them from its training rows and repeats them on new rosters."
+            "Treatments never see the outcome. A model learns them from its training rows and repeats "
+            "them on new rosters."
         )
     )
 
@@ -81,9 +82,7 @@ def _column(roster: files.Loaded, preview: Table, advice: dict[str, Recommendati
     left, right = st.columns([2, 3], gap="large")
     target = work.target(roster)
     with left:
-        name = st.selectbox(
-            _("Column"), list(advice), format_func=label, **state.keep(roster.key("blank_column"))
-        )
+        name = st.selectbox(_("Column"), list(advice), format_func=label, **state.keep(roster.key("blank_column")))
         choice = work.choices(roster)[name] = _choose(roster, name, advice[name])
     spec = roster.table.columns[name].spec
     if spec.kind not in FILLABLE:
@@ -97,9 +96,7 @@ def _column(roster: files.Loaded, preview: Table, advice: dict[str, Recommendati
             )
         if name in filled.values:
             counts = distributions(preview.frame[name], filled.values[name], spec)
-            charts.bars(
-                counts.index, {_("Before"): counts["before"], _("After"): counts["after"]}, title=_("People")
-            )
+            charts.bars(counts.index, {_("Before"): counts["before"], _("After"): counts["after"]}, title=_("People"))
     with left:
         inputs, key = (name, choice.by, target), roster.key("compared")
         if st.button(
@@ -110,9 +107,7 @@ def _column(roster: files.Loaded, preview: Table, advice: dict[str, Recommendati
                 ranked = state.cached(
                     key,
                     inputs,
-                    lambda: compare_strategies(
-                        roster.table.frame, without(roster.table, target), name, by=choice.by
-                    ),
+                    lambda: compare_strategies(roster.table.frame, without(roster.table, target), name, by=choice.by),
                 )
             text.table(
                 pd.DataFrame(
@@ -124,7 +119,7 @@ def _column(roster: files.Loaded, preview: Table, advice: dict[str, Recommendati
 
 
 def _choose(roster: files.Loaded, name: str, found: Recommendation) -> Choice:
-    def kept(what: str) -> dict[str, object]:
+    def kept(what: str) -> dict[str, Any]:
         return state.keep(roster.key(f"{what}.{name}"))
 
     options = [strategy for strategy in Strategy if strategy.suits(roster.table.columns[name].spec)]
@@ -135,9 +130,7 @@ def _choose(roster: files.Loaded, name: str, found: Recommendation) -> Choice:
         format_func=lambda s: str(s.text),
         **kept("strategy"),
     )
-    text.hint(
-        _("Recommended: {strategy}. {reason}", strategy=found.choice.strategy.text, reason=found.reason)
-    )
+    text.hint(_("Recommended: {strategy}. {reason}", strategy=found.choice.strategy.text, reason=found.reason))
     by = value = None
     if strategy.is_conditional:
         others = [
@@ -177,13 +170,9 @@ def _result(roster: files.Loaded, preview: Table) -> None:
                 primary=True,
             )
         download(_("Download CSV"), _("filled roster") + ".csv", lambda: to_bytes(whole().frame, "csv"))
-    text.hint(
-        _("Filled cells are yellow, here and in the XLSX file. These are the first rows that have one.")
-    )
+    text.hint(_("Filled cells are yellow, here and in the XLSX file. These are the first rows that have one."))
     rows = filled.marks.index[filled.marks.any(axis=1)][:30]
-    columns = [
-        name for place, name in enumerate(filled.frame.columns) if place < 2 or filled.marks[name].any()
-    ][:30]
+    columns = [name for place, name in enumerate(filled.frame.columns) if place < 2 or filled.marks[name].any()][:30]
     text.table(
         filled.frame.loc[rows, columns].rename(columns=label),
         marked=filled.marks.loc[rows, columns],

@@ -79,9 +79,7 @@ def _levels(roster: files.Loaded, result: Result) -> None:
         text.say(_("medium from {medium:.1%}, high from {high:.1%}", medium=levels.medium, high=levels.high))
         text.table(paper.levels_table(levels, tally))
         text.hint(
-            _(
-                "People with the same score always share a level, so the share rated high may differ from your figure."
-            )
+            _("People with the same score always share a level, so the share rated high may differ from your figure.")
         )
     with right:
         curve, high_level = tally.roc(), levels.split(tally)["high"]
@@ -89,9 +87,7 @@ def _levels(roster: files.Loaded, result: Result) -> None:
         traces = [
             charts.line(curve["flagged"], curve["true"], _("This model")),
             charts.guide([0, 1], [0, 1], _("Chance")),
-            charts.line(
-                *point, _("Your setting"), mode="markers", marker={"color": charts.ORANGE, "size": 12}
-            ),
+            charts.line(*point, _("Your setting"), mode="markers", marker={"color": charts.ORANGE, "size": 12}),
         ]
         charts.chart(
             traces,
@@ -103,10 +99,10 @@ def _levels(roster: files.Loaded, result: Result) -> None:
 
 def _accuracy(roster: files.Loaded, result: Result) -> None:
     tally = result.tally
-    for column, (name, figure, explanation) in zip(st.columns(4, border=True), result.figures(), strict=True):
+    for box, (name, figure, explanation) in zip(st.columns(4, border=True), result.figures(), strict=True):
         value, _space, interval = figure.partition(" ")
-        column.metric(name, value)
-        column.caption(text.escape(f"{interval} {explanation}"))
+        box.metric(name, value)
+        box.caption(text.escape(f"{interval} {explanation}"))
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader(_("ROC curve"))
@@ -129,9 +125,7 @@ def _accuracy(roster: files.Loaded, result: Result) -> None:
             "arrayminus": [b.rate.value - b.rate.low for b in bands],
             "color": charts.BLUE,
         }
-        points = charts.line(
-            (b.expected for b in bands), (b.rate.value for b in bands), mode="markers", error_y=errors
-        )
+        points = charts.line((b.expected for b in bands), (b.rate.value for b in bands), mode="markers", error_y=errors)
         charts.chart(
             [points, charts.guide([0, 1], [0, 1])],
             charts.axis(_("Predicted"), percent=True),
@@ -139,7 +133,8 @@ def _accuracy(roster: files.Loaded, result: Result) -> None:
         )
         text.hint(
             _(
-                "Across: predicted. Up: observed, with its 95% interval. Points on the diagonal mean honest probabilities."
+                "Across: predicted. Up: observed, with its 95% interval. "
+                "Points on the diagonal mean honest probabilities."
             )
         )
         specs, key = list(result.study.specs.values()), roster.key("fit.existing")
@@ -157,9 +152,7 @@ def _accuracy(roster: files.Loaded, result: Result) -> None:
 
 
 def _groups(roster: files.Loaded, result: Result) -> None:
-    others = [
-        name for name, spec in result.study.specs.items() if spec.kind in ("category", "number", "date")
-    ]
+    others = [name for name, spec in result.study.specs.items() if spec.kind in ("category", "number", "date")]
     names = list(dict.fromkeys([*result.sensitive_columns, *others]))
     column = st.selectbox(
         _("Any column, even one that the model leaves out"),
@@ -170,9 +163,7 @@ def _groups(roster: files.Loaded, result: Result) -> None:
     text.table(result.audit(column).table())
     text.hint(paper.AUDIT_HELP)
     text.hint(
-        _(
-            "Where groups differ in how often the outcome happens, no model can make every one of these rates equal."
-        )
+        _("Where groups differ in how often the outcome happens, no model can make every one of these rates equal.")
     )
 
 
@@ -180,7 +171,8 @@ def _shares(roster: files.Loaded, result: Result) -> None:
     repeats, key = 3 if deployment.is_demo() else 10, roster.key("fit.shares")
     text.say(
         _(
-            "How does a pruned tree's accuracy depend on the share of rows that it is trained on? Each share is tried {repeats} times.",
+            "How does a pruned tree's accuracy depend on the share of rows that it is trained on? Each share is "
+            "tried {repeats} times.",
             repeats=repeats,
         )
     )
@@ -188,9 +180,7 @@ def _shares(roster: files.Loaded, result: Result) -> None:
         return
     with text.working(_("Training…")):
         bar = st.empty()
-        runs = state.cached(
-            key, None, lambda: share_experiment(result.study, repeats=repeats, progress=bar.progress)
-        )
+        runs = state.cached(key, None, lambda: share_experiment(result.study, repeats=repeats, progress=bar.progress))
         bar.empty()
     means = runs.groupby("share").mean()
     traces = [
@@ -198,6 +188,4 @@ def _shares(roster: files.Loaded, result: Result) -> None:
         charts.line(means.index, means["accuracy"], _("Mean"), mode="lines+markers"),
         charts.guide(means.index, means["majority"], _("Always the majority")),
     ]
-    charts.chart(
-        traces, charts.axis(_("Training share"), percent=True), charts.axis(_("Accuracy"), tickformat=".1%")
-    )
+    charts.chart(traces, charts.axis(_("Training share"), percent=True), charts.axis(_("Accuracy"), tickformat=".1%"))

@@ -29,8 +29,7 @@ def page() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sources = {"roster": _("From the roster"), "form": _("Fill in a form")}
         from_roster = (
-            text.switch(_("Person"), "risk.person_source", sources, default="roster" if roster else "form")
-            == "roster"
+            text.switch(_("Person"), "risk.person_source", sources, default="roster" if roster else "form") == "roster"
         )
         picked = _pick(roster, model) if from_roster and roster else None
         subject = "" if from_roster else st.text_input(_("Name or number"), **state.keep("risk.person_name"))
@@ -59,9 +58,7 @@ def page() -> None:
             changed = assess(
                 scoring.score(
                     model,
-                    forms.answers_form(
-                        model.predictor.specs, f"{key}.if", person.typed.iloc[0].to_dict(), across=4
-                    ),
+                    forms.answers_form(model.predictor.specs, f"{key}.if", person.typed.iloc[0].to_dict(), across=4),
                 )
             )
             with outcome:
@@ -74,7 +71,8 @@ def page() -> None:
                 )
                 text.hint(
                     _(
-                        "This shows how the model reacts. It does not show that a change would cause a different outcome."
+                        "This shows how the model reacts. It does not show that a change would cause "
+                        "a different outcome."
                     )
                 )
     if model.rule.tree:
@@ -123,9 +121,7 @@ def _explain(model: RiskModel, assessment: Assessment) -> None:
         high=chance.high,
         outcome=model.about.outcome,
     )
-    text.verdict(
-        _("Level: {level}", level=LEVELS[assessment.level]), detail, paper.LEVEL_TINTS[assessment.level]
-    )
+    text.verdict(_("Level: {level}", level=LEVELS[assessment.level]), detail, paper.LEVEL_TINTS[assessment.level])
     text.hint(MEANINGS[model.about.outcome_kind])
     st.subheader(_("Main reasons"))
     text.bullets(assessment.reasons)

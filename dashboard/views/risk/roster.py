@@ -37,16 +37,11 @@ def page() -> None:
             columns=len(columns),
         )
     )
-    text.notices(
-        [
-            *([_("This roster is synthetic: no row is a real person.")] if is_sample(roster.table) else []),
-            *roster.table.notices,
-        ]
-    )
+    if is_sample(roster.table):
+        text.hint(_("This roster is synthetic: no row is a real person."))
+    text.notices(roster.table.notices)
     if explained := [
-        found.choice.not_applicable.explain(name)
-        for name, found in advice.items()
-        if found.choice.not_applicable
+        found.choice.not_applicable.explain(name) for name, found in advice.items() if found.choice.not_applicable
     ]:
         st.info(
             text.escape(
@@ -145,7 +140,5 @@ def _correct(roster: files.Loaded) -> None:
         )
         if st.form_submit_button(_("Apply")):
             with text.problems():
-                files.put(
-                    roster.slot, roster.name, roster.data, table.corrected(name, kind, tuple(codes.split()))
-                )
+                files.put(roster.slot, roster.name, roster.data, table.corrected(name, kind, tuple(codes.split())))
                 st.rerun()

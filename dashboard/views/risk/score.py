@@ -49,19 +49,13 @@ def page() -> None:
     table, scores = roster.table, scored(roster, model)
     values = {"high": scores.counts["high"], "people": len(table)}
     if model.about.outcome_kind == "rating":
-        text.answer(
-            _("{high:,} of {people:,} people most resemble those whom officers gave this rating.", **values)
-        )
+        text.answer(_("{high:,} of {people:,} people most resemble those whom officers gave this rating.", **values))
     else:
-        text.answer(
-            _("{high:,} of {people:,} people are rated high, and may need closer supervision.", **values)
-        )
+        text.answer(_("{high:,} of {people:,} people are rated high, and may need closer supervision.", **values))
     read = roster.cached("notices", lambda: table.notices_without(model.predictor.by_name), model.version)
     text.notices([*model.about.warnings(), *read, *scores.notices])
     with st.container(horizontal=True, vertical_alignment="center"):
-        levels = {"all": _("Everyone")} | {
-            name: f"{LEVELS[name]} {scores.counts[name]:,}" for name in reversed(LEVELS)
-        }
+        levels = {"all": _("Everyone")} | {name: f"{LEVELS[name]} {scores.counts[name]:,}" for name in reversed(LEVELS)}
         level = text.switch(_("Level"), "risk.shown_level", levels)
         orders = {"highest": _("Highest first"), "lowest": _("Lowest first"), "file": _("File order")}
         order = text.switch(_("Order"), "risk.order", orders)
@@ -87,9 +81,7 @@ def _take_away(roster: files.Loaded, scores: scoring.Scores, rows: Integers) -> 
 
     def sheets() -> bytes:
         people = zip(first.tolist(), subjects(table, first), strict=True)
-        return assessment_sheets(
-            scores.model, ((assess(scores, row), Decision(subject)) for row, subject in people)
-        )
+        return assessment_sheets(scores.model, ((assess(scores, row), Decision(subject)) for row, subject in people))
 
     download(_("Sheets for the first {count}", count=len(first)), _("assessment sheets") + ".docx", sheets)
     if (workspace := deployment.workspace()) and st.button(

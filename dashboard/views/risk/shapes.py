@@ -45,7 +45,8 @@ def tree(roster: files.Loaded, result: Result) -> None:
         tree_view(pruned if part == "pruned" else fitting.grown.tree, fitting.specs, look, part)
         text.hint(
             _(
-                "Each box counts the training people who had the outcome. A leaf shows the level and probability it gives."
+                "Each box counts the training people who had the outcome. "
+                "A leaf shows the level and probability it gives."
             )
         )
     elif part == "rules":
@@ -80,9 +81,7 @@ def _splits(roster: files.Loaded, result: Result) -> None:
     fitting, pruned = result.study.final, result.model.rule.tree
     assert pruned
     node = node_picker(_("Node"), pruned, fitting.specs, "splits")
-    found = roster.cached(
-        "splits", lambda: candidates_at(node, pruned, fitting), (node, result.model.version)
-    )
+    found = roster.cached("splits", lambda: candidates_at(node, pruned, fitting), (node, result.model.version))
     counts = pruned.nodes[node].counts
     text.say(
         _(
@@ -93,7 +92,8 @@ def _splits(roster: files.Loaded, result: Result) -> None:
     if result.model.about.guided:
         text.hint(
             _(
-                "This tree follows a stronger model, so its split need not be the first here. Plain CART goes by Gini alone."
+                "This tree follows a stronger model, so its split need not be the first here. "
+                "Plain CART goes by Gini alone."
             )
         )
     rows = [

@@ -1,5 +1,7 @@
 """Say what to predict, train the card and the tree, and read them."""
 
+from typing import Any
+
 import streamlit as st
 
 from dashboard import navigation, state
@@ -27,9 +29,7 @@ def page() -> None:
     key = roster.key("settings")
     st.session_state.pop(key, None)
     with (
-        st.expander(
-            _("What to predict, and from what"), expanded=roster.key("study") not in st.session_state
-        ),
+        st.expander(_("What to predict, and from what"), expanded=roster.key("study") not in st.session_state),
         text.problems(),
     ):
         st.session_state[key] = _settings(roster)
@@ -37,10 +37,7 @@ def page() -> None:
     if study is None:
         if roster.key("study") in st.session_state:
             st.info(_("The settings have changed, so the earlier model is no longer shown. Train again."))
-        if (
-            st.button(_("Train"), type="primary", icon=":material/play_arrow:", disabled=settings is None)
-            and settings
-        ):
+        if st.button(_("Train"), type="primary", icon=":material/play_arrow:", disabled=settings is None) and settings:
             _train(roster, settings)
         return
     _show(roster, study)
@@ -54,7 +51,7 @@ def _settings(roster: files.Loaded) -> Settings | None:
     if target is None:
         return None
 
-    def kept(name: str) -> dict[str, object]:
+    def kept(name: str) -> dict[str, Any]:
         return state.keep(roster.key(f"{name}.{target}"))
 
     codes = table.columns[target].spec.missing_codes
@@ -80,12 +77,11 @@ def _settings(roster: files.Loaded) -> Settings | None:
     if not positive:
         return None
     plan = work.plan(roster)
-    reasons = dict.fromkeys(dropped_columns(plan), "dropped") | roster.cached(
-        "reasons", lambda: _reasons(roster, target, positive), (target, positive)
-    )
+    inputs = (target, positive, dropped_columns(plan))
+    reasons = roster.cached("reasons", lambda: _reasons(roster, *inputs), inputs)
     if reasons:
         text.say(_("Left out by default:"))
-        text.bullets(grouped_reasons(reasons))  # type: ignore[arg-type]
+        text.bullets(grouped_reasons(reasons))
     first, second = st.columns(2)
     usable = [name for name in table.columns if name != target and name not in reasons]
     ignore = first.multiselect(
@@ -154,11 +150,11 @@ def _settings(roster: files.Loaded) -> Settings | None:
     )
 
 
-def _reasons(roster: files.Loaded, target: str, positive: list[str]) -> dict[str, Reason]:
+def _reasons(roster: files.Loaded, target: str, positive: list[str], dropped: list[str]) -> dict[str, Reason]:
     table = roster.table
     outcome = read_outcome(table.raw[target], positive, table.columns[target].spec.missing_codes)
     return reasons_to_exclude(
-        table.frame[outcome.known], [spec for spec in table.specs if spec.name != target], outcome.had
+        table.frame[outcome.known], [spec for spec in table.specs if spec.name != target], outcome.had, dropped
     )
 
 
@@ -176,9 +172,7 @@ def _train(roster: files.Loaded, settings: Settings) -> None:
 def _show(roster: files.Loaded, study: Study) -> None:
     headline, best = st.container(), study.final.recommended
     with st.container(horizontal=True, vertical_alignment="center"):
-        titles = {
-            m: _("{method} (recommended)", method=name) if m == best else name for m, name in METHODS.items()
-        }
+        titles = {m: _("{method} (recommended)", method=name) if m == best else name for m, name in METHODS.items()}
         method = text.switch(_("Model"), roster.key("fit.method"), titles, default=best)
         st.space("stretch")
         buttons = st.container(horizontal=True, width="content")

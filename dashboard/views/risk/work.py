@@ -75,10 +75,7 @@ def study(roster: files.Loaded) -> Study | None:
     """The trained study, unless anything that it was trained from has changed since."""
     trained, wanted = st.session_state.get(roster.key("study")), st.session_state.get(roster.key("settings"))
     is_current = (
-        trained
-        and trained.settings == wanted
-        and wanted.target == target(roster)
-        and wanted.plan == plan(roster)
+        trained and trained.settings == wanted and wanted.target == target(roster) and wanted.plan == plan(roster)
     )
     return trained if is_current else None
 
