@@ -1,0 +1,1 @@
+"""Mingjian beside its peers. ``python -m benchmarks`` prints every table."""

@@ -1,0 +1,62 @@
+"""Timing of functions and of whole processes, and Markdown tables of the results."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+DATA = Path(os.environ.get("MINGJIAN_DATA", Path(__file__).parents[2] / "shared" / "data"))
+MINGJIAN = (sys.executable, "-m", "dashboard")
+
+# A small parent reports its child's peak: a child of this process would inherit this one's.
+_METER = (
+    "import os, subprocess, sys, time; start = time.perf_counter();"
+    "child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL); _, status, usage = os.wait4(child.pid, 0);"
+    "print(time.perf_counter() - start, usage.ru_maxrss); sys.exit(status > 0)"
+)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Wall-clock time and peak memory."""
+
+    seconds: float
+    megabytes: float
+
+
+def seconds(work: Callable[[], object], *, repeats: int = 1) -> float:
+    """The shortest of a few runs."""
+    times = []
+    for _run in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def process(*command: object, repeats: int = 1) -> Cost:
+    """The cost of a whole process, in the shortest of a few runs."""
+    costs = []
+    for _run in range(repeats):
+        done = subprocess.run([sys.executable, "-S", "-c", _METER, *map(str, command)], capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{command} failed: {done.stderr}")
+        elapsed, peak = map(float, done.stdout.split())
+        costs.append(Cost(elapsed, peak / (2**20 if sys.platform == "darwin" else 2**10)))
+    return min(costs, key=lambda cost: cost.seconds)
+
+
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    """A folder that is removed afterwards."""
+    return tempfile.TemporaryDirectory(prefix="mingjian-benchmark-")
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table under a heading, each row as soon as it is measured."""
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
