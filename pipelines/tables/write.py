@@ -21,7 +21,7 @@ Format = Literal["csv", "xlsx", "jsonl"]
 Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 
 XLSX_ROWS = 1_048_575
-_XLSX_CHARACTERS = 32_767
+XLSX_CHARACTERS = 32_767
 _dumps = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _BATCH_ROWS = 50_000
 _FORMULA = r"^[\s\x{3000}]*[=+\-@＝＋－＠]|^[\t\r]"
@@ -155,7 +155,7 @@ def _xlsx_values(series: pd.Series) -> Iterator[str | float]:
     """A cell is a number only if Excel will show it exactly as typed."""
     cells = _cells(series)
     values = np.array(cells.texts.to_pylist(), object)
-    if len(values) and pc.max(pc.utf8_length(cells.texts)).as_py() > _XLSX_CHARACTERS:
+    if len(values) and pc.max(pc.utf8_length(cells.texts)).as_py() > XLSX_CHARACTERS:
         raise UserError(
             "{column} has text that is too long for an XLSX cell. Export as CSV instead.", column=series.name
         )
