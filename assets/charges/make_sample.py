@@ -13,9 +13,7 @@ from assets import ASSETS
 CASES = 573
 ORIGIN = "合成数据 (synthetic, model-labelled)"
 _CHOICE = re.compile(r"\{([^{}]*)\}")
-_PLACES = (
-    "{青禾市|云岫市|临澜县|望溪区|栖枫镇}{东街|滨河路|农贸市场|汽车站|工业园|某小区|某村}{附近|门口|一带}"
-)
+_PLACES = "{青禾市|云岫市|临澜县|望溪区|栖枫镇}{东街|滨河路|农贸市场|汽车站|工业园|某小区|某村}{附近|门口|一带}"
 _GOODS = "{手机|笔记本电脑|金项链|挎包|钱包|手表}"
 _QUARREL = "因{停车|债务|宅基地|排队|噪声|琐事}与B发生{争执|口角|纠纷}"
 # For each charge: its share of the cases and its template. A is the accused, B the other party, N a number.
@@ -52,9 +50,7 @@ _ACTS = {
     ),
     "抢劫罪": (
         7,
-        "A{持刀威胁B|将B打倒在地|捂住B的嘴并言语威胁}，{当场劫取|抢走|强行拿走}B的"
-        + _GOODS
-        + "{后逃离|，价值N00元}",
+        "A{持刀威胁B|将B打倒在地|捂住B的嘴并言语威胁}，{当场劫取|抢走|强行拿走}B的" + _GOODS + "{后逃离|，价值N00元}",
     ),
     "寻衅滋事罪": (
         6,

@@ -1,5 +1,6 @@
 """A file of cases in, the same rows with charges out, a part at a time."""
 
+import io
 import json
 import os
 from collections import Counter, deque
@@ -14,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from pipelines.charges.cases import facts_of
 from pipelines.charges.files import CaseFile, Part, Record
-from pipelines.charges.model import CANDIDATES, REASONS, ChargeModel, Findings, Outcome
+from pipelines.charges.model import CANDIDATES, REASONS, WORTH_LISTING, ChargeModel, Findings, Outcome
 from pipelines.charges.names import article, full_name, percent
 from pipelines.charges.progress import Step, Watcher, unwatched
 from pipelines.i18n import _
@@ -22,8 +23,8 @@ from pipelines.tables.write import Format, with_columns, write
 
 Judged = tuple[Part, Findings]
 
-_THREADS = min(os.cpu_count() or 1, 4)
-_WORTH_LISTING = 0.01
+_THREADS = min((os.cpu_count() or 1) + 1, 4)
+_OPENING = 70
 
 
 @dataclass
@@ -83,6 +84,36 @@ def export(file: CaseFile, judged: Iterable[Judged], output: IO[bytes], form: Fo
     return tally
 
 
+class Survey:
+    """A file's findings, kept to be paged through and exported. Of each text only its opening is kept."""
+
+    def __init__(self, model: ChargeModel, file: CaseFile, facts: str, watch: Watcher = unwatched) -> None:
+        self.file, self.tally, self.longest = file, Tally(), 0
+        self._parts: list[Findings] = []
+        self._rows: list[int] = []
+        self._openings: list[str] = []
+        for part, findings in judge(model, file, facts, watch):
+            texts = part.column(facts)
+            self.tally.add(findings)
+            self.longest = max(self.longest, *map(len, texts))
+            self._parts.append(findings)
+            self._rows += part.rows
+            self._openings += [text[:_OPENING] + "…" * (len(text) > _OPENING) for text in texts]
+        self._all = Findings.join(self._parts)
+
+    def preview(self, rows: slice) -> pd.DataFrame:
+        """Some rows, in few enough columns for a screen."""
+        charges, likelihood, _law, _others, reason = (cells for _name, cells in as_frame(self._all[rows]).items())
+        shown = {_("Row"): self._rows[rows], _("Facts"): self._openings[rows]}
+        return pd.DataFrame(shown | {charges.name: charges + reason, likelihood.name: likelihood})
+
+    def to_bytes(self, form: Format) -> bytes:
+        """The export, without running the model again."""
+        output = io.BytesIO()
+        export(self.file, zip(self.file.parts(), self._parts, strict=True), output, form)
+        return output.getvalue()
+
+
 def _merge(own: Record, added: Record) -> Record:
     """Programs rely on our keys, so it is the user's that are renamed."""
     if own.keys().isdisjoint(added):
@@ -107,9 +138,7 @@ def as_records(findings: Findings) -> Iterator[Record]:
         shown = max(named, CANDIDATES) if chances[0] else 0
         yield {
             "charges": names[:named],
-            "candidates": [
-                {"charge": n, "probability": p} for n, p in zip(names[:shown], chances, strict=False)
-            ],
+            "candidates": [{"charge": n, "probability": p} for n, p in zip(names[:shown], chances, strict=False)],
             "abstained": reason,
         }
 
@@ -126,7 +155,7 @@ def as_frame(findings: Findings) -> pd.DataFrame:
             "; ".join(
                 f"{full[name]} {percent(chance)}"
                 for name, chance in zip(names[named:CANDIDATES], chances[named:], strict=False)
-                if chance >= _WORTH_LISTING
+                if chance >= WORTH_LISTING
             ),
             reason or "",
         )

@@ -45,8 +45,6 @@ class Document(Record):
     """Everything in a model file but its arrays."""
 
     method: Method
-    charges: list[Annotated[str, Field(min_length=1, max_length=200)]] = Field(
-        min_length=2, max_length=MAX_CHARGES
-    )
+    charges: list[Annotated[str, Field(min_length=1, max_length=200)]] = Field(min_length=2, max_length=MAX_CHARGES)
     settings: dict[str, int]
     card: Card

@@ -17,14 +17,12 @@ from pipelines.tables.fields import bare_name, find_column, header_key
 _FACTS = re.compile(
     r"facts?|(case)?text|(犯罪|案件|主要|违法)?事实(描述)?|(基本|简要)?案情(描述|简介|摘要)?|案件描述|文本|正文"
 )
-_CHARGES = re.compile(
-    r"(meta)?(accusations?|charges?|labels?|(判决|指控|涉嫌)?罪[名行]|案由|标签)[\d一二三四五]?"
-)
+_CHARGES = re.compile(r"(meta)?(accusations?|charges?|labels?|(判决|指控|涉嫌)?罪[名行]|案由|标签)[\d一二三四五]?")
 _LONGEST_NAME = 60
 _SAMPLE = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cases:
     """Facts with their true charges, and where each stood in its file."""
 
@@ -68,8 +66,7 @@ def facts_column(file: CaseFile, named: str | None = None) -> str:
     best = max(sizes, key=sizes.__getitem__)
     if not usual and len(sizes) > 1 and sizes[best] < 8:
         raise UserError(
-            "No column holds case facts in Chinese. Name that column “案情”, or choose it. "
-            "The columns are: {names}",
+            "No column holds case facts in Chinese. Name that column “案情”, or choose it. The columns are: {names}",
             names=join(file.columns, most=12),
         )
     return best
@@ -87,8 +84,7 @@ def charge_columns(file: CaseFile, facts: str, named: Sequence[str] = ()) -> lis
     known = [
         [column]
         for column in others
-        if np.mean([any(map(article, charges_in(cell[:200]))) for cell in file.head.column(column)[:_SAMPLE]])
-        > 0.5
+        if np.mean([any(map(article, charges_in(cell[:200]))) for cell in file.head.column(column)[:_SAMPLE]]) > 0.5
     ]
     choices = list(stems.values()) or known or [others] * (len(others) == 1)
     if len(choices) != 1:
@@ -121,9 +117,7 @@ def read_cases(file: CaseFile, facts: str | None = None, charges: Sequence[str] 
     for part in file.parts():
         part_texts = facts_of(part, facts)
         cells = map(";".join, zip(*map(part.column, charges), strict=True))
-        for row, text, size, cell in zip(
-            part.rows, part_texts, _chinese_characters(part_texts), cells, strict=True
-        ):
+        for row, text, size, cell in zip(part.rows, part_texts, _chinese_characters(part_texts), cells, strict=True):
             names = charges_in(cell)
             if any(len(name) > _LONGEST_NAME for name in names):
                 raise UserError(
@@ -169,9 +163,6 @@ def _notices(cases: Cases, skipped: list[int]) -> list[Message]:
         )
     if cases.synthetic:
         notices.append(
-            Message(
-                "These cases are synthetic and model-labelled. "
-                "Scores on them say nothing about real accuracy."
-            )
+            Message("These cases are synthetic and model-labelled. Scores on them say nothing about real accuracy.")
         )
     return notices

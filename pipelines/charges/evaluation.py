@@ -153,16 +153,12 @@ class Evaluation:
         errors = np.abs(self.probabilities[self._wrong] - self.truth[self._wrong])
         order = np.argsort(-errors.sum(axis=1), kind="stable")[:most]
         return [
-            Mistake(
-                int(place), self._names(self.truth[place]), self._names(self.answers[place]), float(error)
-            )
+            Mistake(int(place), self._names(self.truth[place]), self._names(self.answers[place]), float(error))
             for place, error in zip(self._wrong[order], errors[order].max(axis=1), strict=True)
         ]
 
 
-def evaluate(
-    model: ChargeModel, texts: Sequence[str], labels: Labels, watch: Watcher = unwatched
-) -> Evaluation:
+def evaluate(model: ChargeModel, texts: Sequence[str], labels: Labels, watch: Watcher = unwatched) -> Evaluation:
     """Run a model on labelled cases."""
     start = time.perf_counter()
     probabilities, outcomes = model.estimate(texts, watch)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipelines.charges.model import CANDIDATES, REASONS, ChargeModel, Outcome
+from pipelines.charges.model import CANDIDATES, REASONS, WORTH_LISTING, ChargeModel, Outcome
 from pipelines.charges.text import Floats
 from pipelines.i18n import Message
 
@@ -54,7 +54,9 @@ def consider(model: ChargeModel, text: str) -> Opinion:
         for place, probability in zip(found.leaders[0], found.probabilities[0], strict=True)
     ]
     readable = outcome in (Outcome.NAMED, Outcome.UNSURE)
-    return Opinion(candidates[:named], candidates[named:CANDIDATES] if readable else [], outcome)
+    others = candidates[named:CANDIDATES] if readable else []
+    likely = [other for other in others if other.probability >= WORTH_LISTING]
+    return Opinion(candidates[:named], likely or others[:1], outcome)
 
 
 def evidence_for(model: ChargeModel, text: str, charge: str) -> Evidence:
@@ -69,9 +71,7 @@ def strongest(text: str, weights: Floats) -> Evidence:
     Evidence(passages=[(3, 8)], key_words=[(4, 6)])
     """
     running = np.concatenate([[0], np.cumsum(weights)])
-    clauses = sorted(
-        _CLAUSE.finditer(text), key=lambda clause: running[clause.start()] - running[clause.end()]
-    )
+    clauses = sorted(_CLAUSE.finditer(text), key=lambda clause: running[clause.start()] - running[clause.end()])
     chosen: dict[str, Span] = {}
     best = 0.0
     for clause in clauses:

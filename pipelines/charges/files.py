@@ -6,7 +6,7 @@ import json
 import re
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, cast
 import pandas as pd
 
 from pipelines.errors import UserError
-from pipelines.i18n import Message
+from pipelines.i18n import Message, _
 from pipelines.storage.source import Source, open_source
 from pipelines.tables import ReadOptions, Table, read_table
 from pipelines.tables.delimited import encoding_of
@@ -24,9 +24,10 @@ Record = dict[str, Any]
 
 _PART_ROWS = 2000
 _PART_CHARACTERS = 2_000_000
+_MOST_COLUMNS = 2000
 _HEAD_BYTES = 2**18
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
-_SENTENCE = re.compile(r"[\u4e00-\u9fff]{4}[，。]|[\u4e00-\u9fff某×]{12}")
+_SENTENCE = re.compile(r"[\u4e00-\u9fff]{4}[，。]|[\u4e00-\u9fff×]{16}")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,10 @@ class CaseFile(ABC):
     def parts(self) -> Iterator[Part]:
         """The records, in the file's order."""
 
+    @abstractmethod
+    def origin(self) -> list[tuple[str, str]]:
+        """How the file was read, as headings and values."""
+
     @cached_property
     def head(self) -> Part:
         """The first records."""
@@ -63,7 +68,7 @@ class CaseFile(ABC):
     @cached_property
     def columns(self) -> list[str]:
         """The columns of the first records."""
-        return _columns(self.head.records)
+        return _columns(self.head.records)[:_MOST_COLUMNS]
 
     def all_columns(self) -> list[str]:
         """The columns of every record."""
@@ -75,6 +80,13 @@ class TableFile(CaseFile):
 
     def __init__(self, table: Table) -> None:
         self.table, self.notices = table, table.notices
+
+    def origin(self) -> list[tuple[str, str]]:
+        """The format, and the sheet or the encoding and separator."""
+        grid = self.table.origin
+        found = {_("Format"): grid.format.upper(), _("Sheet"): grid.sheet, _("Encoding"): grid.encoding}
+        found[_("Separator")] = _("tab") if grid.separator == "\t" else grid.separator
+        return [(heading, value) for heading, value in found.items() if value]
 
     def parts(self) -> Iterator[Part]:
         """The rows, with every cell as it was typed."""
@@ -92,6 +104,10 @@ class JsonLinesFile(CaseFile):
     def __init__(self, source: Source, options: ReadOptions, encoding: str) -> None:
         self.source, self.limits, self.encoding, self.notices = source, options.limits, encoding, []
 
+    def origin(self) -> list[tuple[str, str]]:
+        """The format and the encoding."""
+        return [(_("Format"), "JSON Lines"), (_("Encoding"), self.encoding)]
+
     def parts(self) -> Iterator[Part]:
         """The objects. Blank lines are passed over."""
         longest = 8 * self.limits.characters
@@ -100,16 +116,14 @@ class JsonLinesFile(CaseFile):
             records, rows, held = [], [], 0
             for number, line in enumerate(iter(lambda: text.readline(longest), ""), start=1):
                 if len(line) == longest:
-                    raise UserError(
-                        "Line {row} is too long to be one case. Put one on each line.", row=number
-                    )
+                    raise UserError("Line {row} is too long to be one case. Put one on each line.", row=number)
                 held += len(line)
                 if line := line.strip("\ufeff\x1a \t\r\n\u3000"):
                     records.append(_parse(line, number))
                     rows.append(number)
+                self.limits.check_shape(number, 1)
                 if len(records) == _PART_ROWS or held > _PART_CHARACTERS:
                     self.limits.check_unpacked(file.tell(), size)
-                    self.limits.check_shape(number, 1)
                     if records:
                         yield Part(records, rows, packed.tell() / size)
                     records, rows, held = [], [], 0
@@ -154,20 +168,26 @@ def _encoding(head: bytes, options: ReadOptions) -> str:
     try:
         "".encode(encoding)
     except LookupError as error:
-        raise UserError(
-            "There is no text encoding named {name}. Try utf-8 or gb18030.", name=encoding
-        ) from error
+        raise UserError("There is no text encoding named {name}. Try utf-8 or gb18030.", name=encoding) from error
     return "utf_8" if encoding == "ascii" else encoding
 
 
 def _read_table(source: Source, options: ReadOptions) -> Table:
-    """In a bare list of cases, nothing but its being a sentence shows that the first row is no header."""
-    table = read_table(source, options)
-    if options.header_row is None and any(
-        len(name) > 15 and _SENTENCE.search(name) for name in table.columns
-    ):
-        return read_table(source, replace(options, header_row=0))
-    return table
+    """In a bare list of cases, only its being a sentence shows that the first row is no header."""
+    if options.header_row is not None:
+        return read_table(source, options)
+    bare = replace(options, header_row=0)
+    try:
+        table = read_table(source, options)
+    except UserError:  # In a very short list, every row may have been taken for a title.
+        table = read_table(source, bare)
+        if not _has_sentence(next(TableFile(table).parts()).records[0].values()):
+            raise
+    return read_table(source, bare) if _has_sentence(table.columns) else table
+
+
+def _has_sentence(cells: Iterable[str]) -> bool:
+    return any(len(cell) > 12 and _SENTENCE.search(cell) for cell in cells)
 
 
 @contextmanager
@@ -182,9 +202,7 @@ def _unpacked(source: Source, megabytes: int) -> Iterator[tuple[BinaryIO, Binary
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise UserError("The .gz file is damaged or cut short. Get a new copy of it.") from error
         except UnicodeError as error:
-            raise UserError(
-                "The file mixes text encodings. Save it as UTF-8, or name its encoding."
-            ) from error
+            raise UserError("The file mixes text encodings. Save it as UTF-8, or name its encoding.") from error
 
 
 def _parse(line: str, number: int) -> Record:
@@ -203,9 +221,7 @@ def _columns(records: list[Record]) -> list[str]:
     names: dict[str, None] = {}
     for record in records:
         for key, value in record.items():
-            names |= dict.fromkeys(
-                [f"{key}.{inner}" for inner in value] if isinstance(value, dict) else [key]
-            )
+            names |= dict.fromkeys([f"{key}.{inner}" for inner in value] if isinstance(value, dict) else [key])
     return list(names)
 
 

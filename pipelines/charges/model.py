@@ -14,17 +14,19 @@ from pipelines.charges.card import MAX_CHARGES, Card, Document, Method
 from pipelines.charges.names import charges_in
 from pipelines.charges.progress import Step, Watcher, unwatched
 from pipelines.charges.text import MAX_CHARACTERS, Floats, Integers, Letters, batches
+from pipelines.charges.words import Word
 from pipelines.errors import UserError
 from pipelines.i18n import Message
 from pipelines.storage.model_file import Arrays, damaged, dump_model
 
 Labels = Sequence[tuple[str, ...]]
 
-FEWEST_CHARACTERS = 6
+FEWEST_CHARACTERS = 5
 CANDIDATES = 5
+WORTH_LISTING = 0.01
 MOST_NAMED = 8
 # The best candidate is named from the first probability, and any other from the second.
-NAME_BEST, NAME_OTHER = 0.2, 0.4
+NAME_BEST, NAME_OTHER = 0.2, 0.45
 
 
 class Outcome(IntEnum):
@@ -54,6 +56,19 @@ class Findings:
     probabilities: Floats
     named: Integers
     outcomes: Integers
+
+    @classmethod
+    def join(cls, parts: Sequence["Findings"]) -> "Findings":
+        """One model's findings for several runs of texts, end to end."""
+        return cls(parts[0].classes, *map(np.concatenate, zip(*(part._by_text for part in parts), strict=True)))
+
+    def __getitem__(self, texts: slice) -> "Findings":
+        leaders, probabilities, named, outcomes = (array[texts] for array in self._by_text)
+        return Findings(self.classes, leaders, probabilities, named, outcomes)
+
+    @property
+    def _by_text(self) -> tuple[np.ndarray, ...]:
+        return self.leaders, self.probabilities, self.named, self.outcomes
 
     @property
     def charges(self) -> list[list[str]]:
@@ -160,6 +175,10 @@ class ChargeModel(BaseEstimator, ABC):
         except (KeyError, TypeError, ValueError, RuntimeError) as error:
             raise damaged() from error
         return model
+
+    def gate_weights(self, text: str) -> list[tuple[Word, float]]:
+        """The share of the text's vector that each word supplies. Only the attention network has a gate."""
+        return []
 
     @abstractmethod
     def weigh(self, text: str, charge: str) -> Floats:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from assets import ASSETS
@@ -14,9 +15,7 @@ _NOISE = re.compile(r"""[\s\[\]【】'"“”‘’。\u200b\ufeff]""")
 _UNKNOWN = {"", "-", "—", "?", "不详", "未知", "待定", "na", "null", "none", "nan"}
 _BLANK = "n/a"
 # The data set's own groupings: they are not charges that a court would name.
-UMBRELLA_LABELS = frozenset(
-    {"经济犯", "走私", "制造、贩卖、传播淫秽物品", "组织、强迫、引诱、容留、介绍卖淫"}
-)
+UMBRELLA_LABELS = frozenset({"经济犯", "走私", "制造、贩卖、传播淫秽物品", "组织、强迫、引诱、容留、介绍卖淫"})
 
 
 @lru_cache(4096)
@@ -48,6 +47,11 @@ def full_name(charge: str) -> str:
     ('盗窃罪', '经济犯')
     """
     return charge + "罪" if charge in _articles() and charge not in UMBRELLA_LABELS else charge
+
+
+def listed(charges: Iterable[str]) -> str:
+    """Full names between semicolons, since many hold “、” themselves."""
+    return "; ".join(map(full_name, charges))
 
 
 @cache

@@ -20,7 +20,7 @@ class Step:
     losses: Losses | None = None
 
 
-Watcher = Callable[[Step], None]
+Watcher = Callable[[Step], object]
 
 
 def unwatched(step: Step) -> None:

@@ -40,12 +40,8 @@ def split_cases(groups: Integers, seed: int = 0) -> Split:
     order = np.random.default_rng(seed).permutation(len(sizes))
     # A group too large for the test side goes last, and so into training.
     order = order[np.argsort(sizes[order] > max(1, 0.05 * len(groups)), kind="stable")]
-    first, second = (
-        np.searchsorted(np.cumsum(sizes[order]), np.rint(np.array([0.05, 0.15]) * len(groups))) + 1
-    )
+    first, second = np.searchsorted(np.cumsum(sizes[order]), np.rint(np.array([0.05, 0.15]) * len(groups))) + 1
     first = min(first, len(sizes) - 2)
     second = np.clip(second, first + 1, len(sizes) - 1)
-    test, validation, training = (
-        np.flatnonzero(np.isin(groups, g)) for g in np.split(order, [first, second])
-    )
+    test, validation, training = (np.flatnonzero(np.isin(groups, g)) for g in np.split(order, [first, second]))
     return Split(training, validation, test)

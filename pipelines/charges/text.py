@@ -18,7 +18,7 @@ BREAK = 0
 _SKIPPED = 1
 _HAN = range(0x3400, 0xA000)
 _MASKS = "×✕╳xX*○〇□■●某"
-_BATCH_CHARACTERS = 400_000
+_BATCH_CHARACTERS = 600_000
 _BATCH_TEXTS = 2048
 # A criminal record is not the offence being described.
 _EARLIER_CONVICTION = re.compile(r"[因曾](?:犯|(?<=曾)因)[^。；;\0]{1,80}?(?:判[处處刑]|行政拘留)")

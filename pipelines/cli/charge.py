@@ -27,9 +27,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Likely charges from the facts of a case.", no_args_is_help=True)
 
 _FILE = typer.Argument(metavar="FILE", help="A table, or CAIL JSON Lines; either may be gzipped.")
-Model = Annotated[
-    Path | None, typer.Option("--model", metavar="MODEL", help="By default, the shipped model.")
-]
+Model = Annotated[Path | None, typer.Option("--model", metavar="MODEL", help="By default, the shipped model.")]
 Facts = Annotated[str | None, typer.Option("--text-column", metavar="COL", help="The column of facts.")]
 Charges = Annotated[
     list[str] | None,
@@ -41,15 +39,11 @@ Charges = Annotated[
 def train(
     file: Annotated[Path, _FILE],
     output: ModelOut,
-    method: Annotated[
-        Literal["linear", "mlp", "attention"], typer.Option(help="The kind of model.")
-    ] = "linear",
+    method: Annotated[Literal["linear", "mlp", "attention"], typer.Option(help="The kind of model.")] = "linear",
     as_json: Json = False,
     facts: Facts = None,
     charges: Charges = None,
-    length: Annotated[
-        int, typer.Option(min=LENGTHS[0], max=LENGTHS[-1], help="Words that a network reads.")
-    ] = LENGTH,
+    length: Annotated[int, typer.Option(min=LENGTHS[0], max=LENGTHS[-1], help="Words that a network reads.")] = LENGTH,
     epochs: Annotated[int, typer.Option(min=1, max=500, help="A network's most passes.")] = EPOCHS,
     folds: Annotated[int, typer.Option(min=2, max=20, help="The linear model's calibration folds.")] = FOLDS,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="Decides the split and the training.")] = 0,
@@ -106,9 +100,7 @@ def predict(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="OUT", help="A .csv, .xlsx or .jsonl file.")
     ] = None,
-    text: Annotated[
-        str | None, typer.Option("--text", help="The facts of one case, in place of FILE.")
-    ] = None,
+    text: Annotated[str | None, typer.Option("--text", help="The facts of one case, in place of FILE.")] = None,
     model: Model = None,
     as_json: Json = False,
     facts: Facts = None,
@@ -250,10 +242,8 @@ def _predict_text(model: ChargeModel, text: str, as_json: bool) -> None:
         common.say(f"{full_name(found.charge)}  {percent(found.probability)}  {article(found.charge)}")
         for passage in passages[found.charge]:
             common.say(f"  “{passage}”")
-    if others := [
-        f"{full_name(c.charge)} {percent(c.probability)}" for c in opinion.runners_up if c.probability >= 0.01
-    ]:
-        common.say(_("Runners-up: {names}", names=others))
+    if others := [f"{full_name(c.charge)} {percent(c.probability)}" for c in opinion.runners_up]:
+        common.say(_("Runners-up: {names}", names="; ".join(others)))
 
 
 def _print_scores(result: Evaluation) -> None:
@@ -271,8 +261,7 @@ def _report(result: Evaluation, cases: Cases) -> dict[str, Any]:
         "synthetic": cases.synthetic,
         "per_charge": [asdict(charge) for charge in result.per_charge],
         "confused_pairs": [
-            {"missed": missed, "named": named, "cases": count}
-            for missed, named, count in result.confused_pairs()
+            {"missed": missed, "named": named, "cases": count} for missed, named, count in result.confused_pairs()
         ],
         "worst_mistakes": [
             {"row": cases.rows[wrong.place], "truth": wrong.truth, "charges": wrong.answer}

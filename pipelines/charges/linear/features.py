@@ -11,7 +11,7 @@ from pipelines.charges.text import BREAK, Floats, Integers, Letters, batches
 
 BITS = 22
 BUCKETS = 2**BITS
-MOST_FEATURES = 50_000
+MOST_FEATURES = 40_000
 # Added to a text's squared length, so that a few words cannot be as decisive as a whole account.
 _DAMPING = 40
 
@@ -56,9 +56,7 @@ class Features:
     weights: Floats
 
     @classmethod
-    def choose(
-        cls, counts: sparse.csr_array, targets: Floats, votes: Floats, required: Integers
-    ) -> "Features":
+    def choose(cls, counts: sparse.csr_array, targets: Floats, votes: Floats, required: Integers) -> "Features":
         """Keep the buckets that go most with some charge. A row counts as ``votes`` cases; one is too few."""
         present = presence(counts)
         frequency = votes @ present

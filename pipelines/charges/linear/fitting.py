@@ -15,14 +15,17 @@ from pipelines.charges.text import Floats, Integers, Letters, batches
 
 # Beyond this many held-out cases the ranker learns nothing more, so further folds are skipped.
 _ENOUGH_PRACTICE = 30_000
-_IMPORTANCE = {Kind.CASE: 1, Kind.LEGAL: 1.5, Kind.EVERYDAY: 3, Kind.HARMLESS: 3, Kind.BACKGROUND: 0.4}
-# The gate's say, in total, for each kind of text, whatever their numbers. Excerpts may hold no offence.
+# The ranker leans this far from the file's own mix of charges towards an even one, since offices' mixes differ.
+_RARITY = 0.2
+_IMPORTANCE = {Kind.CASE: 1, Kind.LEGAL: 1.5, Kind.EVERYDAY: 3, Kind.HARMLESS: 3, Kind.BACKGROUND: 0.8}
+# The gate's say, in total, for each kind of text, whatever their numbers.
 _GATE_SHARES = {
-    Kind.CASE: 3000,
-    Kind.EVERYDAY: 400,
+    Kind.CASE: 5000,
+    Kind.EVERYDAY: 600,
+    Kind.EXCERPT: 60,
     Kind.BURIED: 200,
     Kind.HARMLESS: 400,
-    Kind.BACKGROUND: 200,
+    Kind.BACKGROUND: 300,
     Kind.LONG_BACKGROUND: 200,
 }
 
@@ -62,18 +65,24 @@ class Course:
         fold_of[: len(groups)] = self.random.permutation(groups.max() + 1)[groups] % folds
         fold_of[kinds == Kind.LEGAL] = -1
         used = min(folds, -(-_ENOUGH_PRACTICE * folds // len(groups)))
-        parts: list[tuple[Floats, Floats, Floats, np.ndarray, Integers]] = []
+        parts: list[tuple[Floats, Floats, Floats, Floats, Integers]] = []
         for fold in range(used):
-            stretch = part_of(watch, 0.85 * fold / used, 0.85 * (fold + 1) / used, losses=False)
+            stretch = part_of(watch, 0.75 * fold / used, 0.75 * (fold + 1) / used, losses=False)
             scorer = self.fit_scorer(np.flatnonzero(fold_of != fold), stretch)
             tasks = practice(self.lessons, np.flatnonzero(fold_of == fold), self.random)
             found = [shortlist(scorer, scorer.read(Letters.of(texts))) for texts in batches(tasks.texts)]
             correct = np.take_along_axis(tasks.targets, np.concatenate([f.charges for f in found]), axis=1)
             clues, signs = np.concatenate([f.clues for f in found]), np.concatenate([f.signs for f in found])
-            parts.append((clues, correct, signs, tasks.targets.max(axis=1) > 0, tasks.kinds))
+            cases = np.diag(scorer.together) + 3
+            rarity = (tasks.targets * (cases / np.median(cases[tasks.targets.nonzero()[1]])) ** -_RARITY).max(axis=1)
+            # In a few words there is little to go on, so there a rare charge should stay unlikely.
+            rarity = np.where(tasks.kinds == Kind.CASE, rarity, rarity > 0)
+            parts.append((clues, correct, signs, rarity, tasks.kinds))
             stretch(Step(1))
-        clues, correct, signs, is_offence, kinds = map(np.concatenate, zip(*parts, strict=True))
+        clues, correct, signs, rarity, kinds = map(np.concatenate, zip(*parts, strict=True))
+        is_offence = rarity > 0
         seed = int(self.random.integers(2**30))
-        network = fit_network(clues[is_offence], correct[is_offence], seed, part_of(watch, 0.85, 1))
+        network = fit_network(clues[is_offence], correct[is_offence], rarity[is_offence], seed, part_of(watch, 0.75, 1))
         shares = np.array([_GATE_SHARES.get(kind, 0) for kind in Kind])[kinds] / np.bincount(kinds)[kinds]
+        shares[(kinds == Kind.EXCERPT) & (correct[:, 0] == 0)] = 0  # It may hold only dates and places.
         return Ranker(*(array.astype(np.float32) for array in network + fit_gate(signs, is_offence, shares)))

@@ -10,6 +10,8 @@ from pipelines.charges.model import multi_hot
 from pipelines.charges.primer import background, glosses
 from pipelines.charges.text import Floats, Integers
 
+_MOST_BACKGROUND = 3000
+
 
 class Kind(IntEnum):
     """Where a text came from."""
@@ -48,20 +50,16 @@ class Lessons:
         return kind, [self.texts[row] for row in rows], self.targets[rows]
 
 
-def with_primer(
-    texts: Sequence[str], targets: Floats, charges: Sequence[str], random: np.random.Generator
-) -> Lessons:
+def with_primer(texts: Sequence[str], targets: Floats, charges: Sequence[str], random: np.random.Generator) -> Lessons:
     """The cases, and the primer's sentences about their charges and about no offence."""
     groups: dict[Kind, list[tuple[str, str]]] = {
         Kind.LEGAL: [(charge, charge) for charge in charges],
         Kind.EVERYDAY: [],
         Kind.HARMLESS: [],
-        Kind.BACKGROUND: [(text, "") for text in background(min(300 + len(texts) // 5, 3000), random)],
+        Kind.BACKGROUND: [(text, "") for text in background(min(300 + len(texts) // 5, _MOST_BACKGROUND), random)],
     }
     for gloss in glosses(set(charges)):
-        groups[Kind[gloss.wording.upper()] if gloss.charge else Kind.HARMLESS].append(
-            (gloss.text, gloss.charge)
-        )
+        groups[Kind[gloss.wording.upper()] if gloss.charge else Kind.HARMLESS].append((gloss.text, gloss.charge))
     added = (
         (kind, [text for text, _ in group], multi_hot([(charge,) for _, charge in group], charges))
         for kind, group in groups.items()
@@ -73,13 +71,15 @@ def practice(lessons: Lessons, rows: Integers, random: np.random.Generator) -> L
     """Held-out rows, and from them what users also paste: excerpts, several offences, and long documents."""
     plain = [lessons.of(kind, rows) for kind in (Kind.CASE, Kind.EVERYDAY, Kind.HARMLESS, Kind.BACKGROUND)]
     _, cases, targets = plain[0]
-    filler = [*plain[2][1], *plain[3][1]]
+    _, harmless, no_charges = plain[2]
+    filler = [*harmless, *plain[3][1]]
+    paragraphs = ["。".join(random.choice(harmless, random.integers(2, 9))) for _ in harmless]
 
     def pick(share: float, among: Integers) -> Integers:
         return random.permutation(among)[: int(share * len(cases))]
 
     def excerpt(text: str) -> str:
-        length = int(random.integers(25, 120))
+        length = int(2 ** random.uniform(4, 7))
         start = random.integers(max(1, int(0.7 * len(text)) - length))
         return text[start : start + length]
 
@@ -87,13 +87,18 @@ def practice(lessons: Lessons, rows: Integers, random: np.random.Generator) -> L
         return "。".join(filler[i] for i in random.integers(len(filler), size=int(2 ** random.uniform(1, 7))))
 
     everyone = np.arange(len(cases))
-    cut, buried = pick(0.1, np.flatnonzero(targets.sum(axis=1) == 1)), pick(0.02, everyone)
+    cut, buried = pick(0.2, np.flatnonzero(targets.sum(axis=1) == 1)), pick(0.02, everyone)
     first, second = pick(0.04, everyone), pick(0.04, everyone)
     joined = [cases[a] + cases[b] for a, b in zip(first, second, strict=True)]
+    _, sentences, meanings = plain[1]
+    one, other = (random.integers(len(sentences), size=len(sentences)) for _side in range(2))
+    joined += [f"{sentences[a]}，{sentences[b]}" for a, b in zip(one, other, strict=True)]
+    both = [np.maximum(targets[first], targets[second]), np.maximum(meanings[one], meanings[other])]
     return Lessons.join(
         *plain,
+        (Kind.LONG_BACKGROUND, paragraphs, no_charges),
         (Kind.EXCERPT, [excerpt(cases[i]) for i in cut], targets[cut]),
-        (Kind.JOINED, joined, np.maximum(targets[first], targets[second])),
+        (Kind.JOINED, joined, np.concatenate(both)),
         (Kind.BURIED, [padding() + cases[i] + padding() for i in buried], targets[buried]),
         (Kind.LONG_BACKGROUND, [padding() + padding() for _ in buried], 0 * targets[buried]),
     )

@@ -17,6 +17,9 @@ from pipelines.charges.text import Floats, Letters
 from pipelines.errors import UserError
 from pipelines.storage.model_file import Arrays
 
+# Below this probability of an offence, the model says that it sees none.
+_SOME_SIGN = 0.5
+
 
 class LinearModel(ChargeModel):
     """Reads texts of any length, and needs neither torch nor word segmentation to predict.
@@ -56,7 +59,7 @@ class LinearModel(ChargeModel):
 
     def _estimate(self, texts: Sequence[str], letters: Letters) -> tuple[Floats, np.ndarray]:
         chances, offence = self.ranker_.probabilities(shortlist(self.scorer_, self.scorer_.read(letters)))
-        return chances, offence >= 0.5
+        return chances, offence >= _SOME_SIGN
 
     def weigh(self, text: str, charge: str) -> Floats:
         """How much each character of a text adds to a charge's score."""

@@ -17,7 +17,7 @@ from pipelines.storage.model_file import Arrays
 
 _CLUES, _SIGNS = 23, 6
 _NETWORKS, _UNITS = 3, 32
-_UPDATES = 3000
+_UPDATES = 7000
 _SHARPNESS = 6
 
 
@@ -94,7 +94,7 @@ class Ranker:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Ranker":
         """The ranker in a model file."""
-        units = _NETWORKS * _UNITS
+        units = len(arrays["output"])
         check_arrays(
             arrays,
             hidden=(np.float32, _CLUES, units),
@@ -107,11 +107,12 @@ class Ranker:
         return cls(*(arrays[field.name] for field in fields(cls)))
 
 
-def fit_network(clues: Floats, correct: Floats, seed: int, watch: Watcher) -> list[Floats]:
+def fit_network(clues: Floats, correct: Floats, importance: Floats, seed: int, watch: Watcher) -> list[Floats]:
     """The first four arrays of a `Ranker`: the mean of a few small networks, written as one."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
+    importance = np.repeat(importance / importance.mean(), correct.shape[1]).astype(np.float32)
     clues, correct = clues.reshape(-1, _CLUES), correct.ravel()
     centre, spread = clues.mean(axis=0), clues.std(axis=0) + 0.05
     batch = min(512, len(clues))
@@ -123,11 +124,11 @@ def fit_network(clues: Floats, correct: Floats, seed: int, watch: Watcher) -> li
             alpha=0.03 + 2000 / len(clues),
             batch_size=batch,
             learning_rate_init=0.003,
-            max_iter=min(60, max(8, _UPDATES * batch // len(clues))) if len(clues) > 2000 else 150,
+            max_iter=int(np.clip(_UPDATES * batch // len(clues), 8, 100)),
             random_state=seed + number,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            networks.append(network.fit((clues - centre) / spread, correct))
+            networks.append(network.fit((clues - centre) / spread, correct, sample_weight=importance))
     hidden = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
     return [
         hidden,

@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from pipelines.charges.linear.features import BUCKETS, MOST_FEATURES, Features, presence
+from pipelines.charges.linear.features import BUCKETS, Features, presence
 from pipelines.charges.text import Floats, Integers, Letters
 from pipelines.storage.model_file import Arrays
 
 PASSAGE_LENGTH = 110
+_ONE_BREATH = 16  # Any longer text may tell of two offences, so it has at least two passages.
 _MOST_PASSAGES = 12
 # A passage counts if it looks this much like an offence, compared with the text's best one.
 _TELLING = 0.5
@@ -56,11 +57,15 @@ class Scorer:
             parts.append(part.multiply(1 / (part.sum(axis=1)[:, None] + 1e-9)))
         return sparse.csr_array(sparse.vstack(parts).T, dtype=np.float32)
 
+    def _score(self, counts: sparse.csr_array) -> Floats:
+        # By columns, each feature's weights are fetched from memory once for the whole batch.
+        return self.features.vectors(counts).tocsc() @ self.weights
+
     def read(self, letters: Letters) -> Reading:
         """Score a batch of texts."""
         features, columns = self.features, self.features.columns(letters)
         owners, lengths = _passages(letters.lengths)
-        parts = features.vectors(features.count(columns, lengths)) @ self.weights
+        parts = self._score(features.count(columns, lengths))
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
         best = np.maximum.reduceat(parts, firsts)
         winners = parts[:, :-1].argmax(axis=1)
@@ -70,11 +75,11 @@ class Scorer:
         order = np.lexsort((-strength * telling, owners))
         telling[order[np.arange(len(order)) - firsts[owners] >= _MOST_PASSAGES]] = False
         counts = features.count(columns * np.repeat(telling, lengths), letters.lengths)
-        whole = features.vectors(counts) @ self.weights
+        whole = self._score(counts)
         won = np.zeros((len(letters), len(self.charges)), np.float32)
         np.add.at(won, (owners, winners), strength * telling)
         characters, pairs = np.hsplit((presence(counts) @ self._names).toarray(), 2)
-        passages = np.log(np.minimum(np.bincount(owners), 2 * _MOST_PASSAGES))
+        passages = np.log(np.clip(np.bincount(owners), 2, 2 * _MOST_PASSAGES))
         about = [whole[:, -1], best[:, -1], np.log1p(np.diff(counts.indptr)), passages]
         about_text = np.stack(about, axis=1, dtype=np.float32)
         return Reading(whole[:, :-1], best[:, :-1], won, characters, pairs, about_text)
@@ -111,7 +116,7 @@ class Scorer:
             together=(np.float32, width, width),
             alike=(np.float32, width, width),
         )
-        if rows > MOST_FEATURES or arrays["buckets"].max() >= BUCKETS or arrays["together"].min() < 0:
+        if rows > 2**16 or arrays["buckets"].max() >= BUCKETS or arrays["together"].min() < 0:
             raise ValueError("out of range")
         features = Features(arrays["buckets"], arrays["emphasis"])
         return cls(charges, features, arrays["levels"], arrays["scales"], arrays["together"], arrays["alike"])
@@ -127,10 +132,10 @@ def check_arrays(arrays: Arrays, **expected: tuple[object, ...]) -> None:
 def _passages(lengths: Integers) -> tuple[Integers, Integers]:
     """Cut each text into equal passages: the text that each belongs to, and its length.
 
-    >>> [part.tolist() for part in _passages(np.array([30, 331]))]
-    [[0, 1, 1, 1], [30, 111, 110, 110]]
+    >>> [part.tolist() for part in _passages(np.array([12, 331]))]
+    [[0, 1, 1, 1], [12, 111, 110, 110]]
     """
-    counts = np.maximum(np.rint(lengths / PASSAGE_LENGTH).astype(int), 1)
+    counts = np.maximum(np.rint(lengths / PASSAGE_LENGTH).astype(int), 1 + (lengths > _ONE_BREATH))
     owners = np.repeat(np.arange(len(lengths)), counts)
     place = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
     size, spare = np.divmod(lengths, counts)

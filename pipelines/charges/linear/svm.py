@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from pipelines.charges.progress import Losses, Step, Watcher
-from pipelines.charges.text import Floats
+from pipelines.charges.text import Floats, Integers
 
 _BLOCK = 128
-_PASSES = 5
+_PASSES = 6
 _STEPS = 12
 _PENALTY = 0.4
 # A case should score at least 1 for its charges, and at most this for the others.
@@ -22,7 +22,8 @@ _OTHERS = -0.05
 
 @dataclass
 class _Block:
-    vectors: sparse.csr_array  # cases x features
+    used: Integers  # the features that these cases have
+    vectors: sparse.csc_array  # cases x used features
     kernel: Floats  # cases x cases
     penalty: Floats  # cases x 1
     positive: np.ndarray  # cases x charges
@@ -31,7 +32,8 @@ class _Block:
     def improve(self, weights: Floats) -> float:
         """Update the weights for this block's cases, and return the loss that they had before."""
         signs = np.where(self.positive, np.float32(1), np.float32(-1))
-        shortfall = np.where(self.positive, np.float32(1), np.float32(_OTHERS)) - self.vectors @ weights
+        own = weights.take(self.used, axis=0)
+        shortfall = np.where(self.positive, np.float32(1), np.float32(_OTHERS)) - self.vectors @ own
         goal = shortfall + self.kernel @ self.duals
         curvature = self.kernel + np.diag(self.penalty[:, 0])
         step = 1 / curvature.sum(axis=1, keepdims=True)
@@ -39,8 +41,8 @@ class _Block:
         for turn in range(_STEPS):  # projected gradient with momentum
             moved = np.maximum((ahead + step * (goal - curvature @ ahead)) * signs, 0) * signs
             duals, ahead = moved, moved + np.float32(turn / (turn + 3)) * (moved - duals)
-        used = np.flatnonzero(np.bincount(self.vectors.indices) > 0)
-        weights[used] += self.vectors[:, used].T @ (duals - self.duals)
+        own += self.vectors.T @ (duals - self.duals)
+        weights[self.used] = own
         self.duals = duals
         return float(np.square(np.maximum(shortfall * signs, 0)).sum())
 
@@ -55,9 +57,10 @@ def fit_svm(
     """Weights, features x charges, for non-negative ``vectors`` and ``targets`` of 0 and 1."""
     blocks = []
     for rows in np.array_split(random.permutation(len(targets)), -(-len(targets) // _BLOCK)):
-        part, penalty = vectors[rows], (_PENALTY / importance[rows, None]).astype(np.float32)
+        part, penalty = vectors[rows].tocsc(), (_PENALTY / importance[rows, None]).astype(np.float32)
+        used = np.flatnonzero(np.diff(part.indptr)).astype(np.int32)
         duals = np.zeros((len(rows), targets.shape[1]), np.float32)
-        blocks.append(_Block(part, (part @ part.T).toarray(), penalty, targets[rows] > 0, duals))
+        blocks.append(_Block(used, part[:, used], (part @ part.T).toarray(), penalty, targets[rows] > 0, duals))
         watch(Step(0))
     weights = np.zeros((vectors.shape[1], targets.shape[1]), np.float32)
     for number in range(_PASSES):

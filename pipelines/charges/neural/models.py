@@ -38,9 +38,7 @@ class NetworkModel(ChargeModel):
 
     def _build(self) -> Network:
         if self.length not in LENGTHS:
-            raise UserError(
-                "The length must be from {low} to {high} words.", low=LENGTHS[0], high=LENGTHS[-1]
-            )
+            raise UserError("The length must be from {low} to {high} words.", low=LENGTHS[0], high=LENGTHS[-1])
         return self.architecture(Sizes(len(self.vocabulary_), self.length, len(self.classes_)))
 
     def _learn(

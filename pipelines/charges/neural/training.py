@@ -17,7 +17,7 @@ from pipelines.charges.words import PADDING, UNKNOWN
 
 _PATIENCE = 3
 _RATE, _WORD_RATE = 1e-3, 5e-3
-_WORD_DROPOUT = 0.25
+_WORD_DROPOUT = 0.3
 _random_state = threading.Lock()
 
 

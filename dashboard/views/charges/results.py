@@ -1,0 +1,119 @@
+"""How models did on labelled cases: side by side, charge by charge, and where they went wrong."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.widgets import charts, text
+from pipelines.charges.card import METHODS, Method
+from pipelines.charges.cases import Cases
+from pipelines.charges.evaluation import SCORE_NAMES, ChargeResult, Evaluation
+from pipelines.charges.names import full_name, listed
+from pipelines.charges.progress import Losses
+from pipelines.i18n import _
+
+
+def scores_table(results: Mapping[Method, Evaluation], seconds: Mapping[Method, float] | None = None) -> None:
+    """One row for each model."""
+    rows = [
+        {_("Model"): METHODS[method]}
+        | {str(name): f"{getattr(result.scores, key):.3f}" for key, name in SCORE_NAMES.items()}
+        | ({_("Training time"): _("{seconds:.1f} s", seconds=seconds[method])} if seconds else {})
+        for method, result in results.items()
+    ]
+    text.table(pd.DataFrame(rows))
+    text.hint(
+        _(
+            "Exact match: cases with every charge right. Precision: named charges that were true. Recall: true "
+            "charges that were named. F1 balances the two; micro counts every case alike, macro every charge."
+        )
+    )
+
+
+def loss_curve(losses: Sequence[Losses]) -> None:
+    """The loss after each pass."""
+    passes = range(1, len(losses) + 1)
+    lines = [charts.line(passes, [one.training for one in losses], _("Training cases"), mode="lines+markers")]
+    if losses and losses[0].validation is not None:
+        held = [one.validation for one in losses]
+        lines.append(charts.line(passes, held, _("Validation cases"), charts.ORANGE, mode="lines+markers"))
+    x = charts.axis(_("Pass over the cases"), dtick=1 + len(losses) // 20)
+    charts.chart(lines, x, charts.axis(_("Loss (lower is better)"), rangemode="tozero"), height=250)
+
+
+def details(result: Evaluation, cases: Cases, key: str, losses: Sequence[Losses] = ()) -> None:
+    """One model's results, a view at a time."""
+    views = {"all": _("All charges"), "one": _("One charge"), "mistakes": _("Mistakes")}
+    view = text.switch(_("Show"), key, views | ({"loss": _("Loss curve")} if losses else {}))
+    if view == "all":
+        text.table(pd.DataFrame(map(_charge_row, result.per_charge)), height=360)
+        text.hint(_("AUC and AUPR say how well the probabilities rank the cases; 1 is perfect."))
+    elif view == "one":
+        _one_charge(result, key)
+    elif view == "mistakes":
+        _mistakes(result, cases)
+    else:
+        loss_curve(losses)
+
+
+def _figure(value: float | None) -> str:
+    return _("not measured") if value is None else f"{value:.3f}"
+
+
+def _charge_row(one: ChargeResult) -> dict[str, object]:
+    figures = {_("Precision"): one.precision, _("Recall"): one.recall, "F1": one.f1, "AUC": one.auc, "AUPR": one.aupr}
+    return {_("Charge"): full_name(one.charge), _("Test cases"): one.cases} | {
+        name: _figure(value) for name, value in figures.items()
+    }
+
+
+def _one_charge(result: Evaluation, key: str) -> None:
+    by_name = {one.charge: one for one in result.per_charge}
+    matrix, roc, pr = st.columns(3)
+    with matrix:
+        one = by_name[st.selectbox(_("Charge"), by_name, format_func=full_name, key=f"charge-{key}")]
+        counts = {
+            "": [_("Has the charge"), _("Does not have it")],
+            _("Named"): [one.true_positives, one.false_positives],
+            _("Not named"): [one.false_negatives, one.true_negatives],
+        }
+        text.table(pd.DataFrame(counts))
+    curves = result.curves(one.charge)
+    if curves is None:
+        roc.info(_("Not measured: the test needs cases with this charge and cases without it."))
+        return
+    span: dict[str, Any] = {"percent": True, "range": [-0.03, 1.03]}
+    with roc:
+        line = charts.line(curves.false_positive_rate, curves.true_positive_rate, f"ROC · AUC {one.auc:.3f}")
+        x, y = charts.axis(_("Named wrongly"), **span), charts.axis(_("Recall"), **span)
+        charts.chart([line, charts.guide([0, 1], [0, 1])], x, y, height=280, showlegend=True)
+    with pr:
+        line = charts.line(curves.recall, curves.precision, f"PR · AUPR {one.aupr:.3f}")
+        line["line"]["shape"] = "hv"
+        x, y = charts.axis(_("Recall"), **span), charts.axis(_("Precision"), **span)
+        charts.chart([line], x, y, height=280, showlegend=True)
+
+
+def _mistakes(result: Evaluation, cases: Cases) -> None:
+    worst = result.worst_mistakes()
+    if not worst:
+        st.success(_("No mistakes on these cases."))
+        return
+    if pairs := result.confused_pairs():
+        st.subheader(_("Most confused pairs"))
+        rows = [(full_name(missed), full_name(given), count) for missed, given, count in pairs]
+        text.table(pd.DataFrame(rows, columns=[_("True charge"), _("Named instead"), _("Cases")]))
+    st.subheader(_("Worst mistakes"))
+    text.hint(_("The model was surest and wrong here. Check whether the label itself is right."))
+    mistakes = [
+        {
+            _("Row"): cases.rows[wrong.place],
+            _("True charge"): listed(wrong.truth),
+            _("Named"): listed(wrong.answer) or _("none"),
+            _("Facts"): cases.texts[wrong.place][:200] + "…" * (len(cases.texts[wrong.place]) > 200),
+        }
+        for wrong in worst
+    ]
+    text.table(pd.DataFrame(mistakes), height=420)

@@ -1,0 +1,120 @@
+"""One contract for all three models."""
+
+import json
+import lzma
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+
+from pipelines.charges import methods
+from pipelines.charges.card import Document
+from pipelines.charges.evidence import evidence_for
+from pipelines.charges.linear.model import LinearModel
+from pipelines.charges.methods import open_model
+from pipelines.errors import UserError
+from pipelines.storage.model_file import dump_model, load_model
+
+# The networks here have most weights set to zero, to keep the files small.
+FIXTURES = Path(__file__).parent / "fixtures"
+THEFT = "2020年3月2日晚上，在青禾市东街附近，简某趁甄某熟睡，窃取甄某的手机后离开。"
+DRUNK = "简某醉酒后驾驶小型轿车被民警查获，血液中酒精含量为150毫克/100毫升。"
+
+
+def test_learns_a_small_task(trained):
+    assert trained.evaluation.scores.micro_f1 >= 0.85
+    assert trained.losses[-1].training < trained.losses[0].training / 2
+    assert trained.model.predict([THEFT, DRUNK]) == [["盗窃"], ["危险驾驶"]]
+
+
+def test_a_text_scores_the_same_alone_and_among_others(trained):
+    alone = trained.model.predict_proba([DRUNK])
+    among = trained.model.predict_proba(pd.Series([THEFT * 3, None, DRUNK, ""]))
+    np.testing.assert_allclose(among[2], alone[0], atol=1e-5)
+    assert ((among >= 0) & (among <= 1)).all()
+    assert trained.model.predict([]) == []
+
+
+def test_abstains_on_what_is_no_case(trained):
+    assert (
+        trained.model.predict(["", "偷", "He stole a phone.", "先把牛肉切片，再把洋葱切丝，翻炒两分钟。"]) == [[]] * 4
+    )
+
+
+def test_evidence_points_at_the_act(trained):
+    start, end = evidence_for(trained.model, DRUNK + "事后简某向单位请假。", "危险驾驶").passages[0]
+    assert "酒" in DRUNK[start:end]
+
+
+def test_a_saved_model_gives_the_same_answers_and_holds_no_case_text(trained):
+    data = trained.model.to_bytes()
+    opened = open_model(data)
+    np.testing.assert_allclose(opened.predict_proba([THEFT]), trained.model.predict_proba([THEFT]), atol=1e-6)
+    assert opened.card_ == trained.model.card_
+    assert opened.card_.synthetic
+    for encoding in ("utf-8", "utf-32-le"):
+        assert not any(word.encode(encoding) in data for word in ("青禾", "手机", "民警"))
+
+
+def test_arrays_that_do_not_fit_are_refused(trained):
+    document, arrays = load_model(trained.model.to_bytes(), "charges", Document)
+    largest = max(arrays, key=lambda name: arrays[name].size)
+    spoiled = [
+        (document, {name: array for name, array in arrays.items() if name != largest}),
+        (document, arrays | {largest: arrays[largest][1:]}),
+        (document, arrays | {largest: np.full(arrays[largest].shape, np.nan, np.float32)}),
+        (document.model_copy(update={"charges": document.charges[:2]}), arrays),
+        (document.model_copy(update={"settings": {"colour": 1}}), arrays),
+    ]
+    for parts in spoiled:
+        with pytest.raises(UserError, match="damaged"):
+            open_model(dump_model("charges", *parts))
+
+
+def test_a_clone_is_unfitted_and_the_seed_decides_the_fit(trained, small):
+    model = clone(trained.model)
+    with pytest.raises(NotFittedError):
+        model.predict([THEFT])
+    if model.method != "linear":
+        model.set_params(epochs=1)
+    texts, cells = small.texts[:30], ["罪;".join(names) for names in small.labels[:30]]
+    first, second = (clone(model).fit(texts, cells) for _ in range(2))
+    assert first.to_bytes() == second.to_bytes()
+    assert first.classes_.tolist() == ["危险驾驶", "盗窃", "诈骗"]
+
+
+def test_labels_that_the_primer_does_not_know_are_learned(small):
+    kinds = {"盗窃": "甲类", "危险驾驶": "乙类", "诈骗": "丙类"}
+    labels = [[kinds[name] for name in names] for names in small.labels]
+    model = LinearModel().fit(small.texts[:20], labels[:20])
+    assert model.score(small.texts[20:], labels[20:]) > 0.85
+
+
+@pytest.mark.parametrize("method", ["linear", "mlp", "attention"])
+def test_version_1_files_still_open(method):
+    if method != "linear":
+        pytest.importorskip("torch")
+    data = lzma.decompress((FIXTURES / f"{method}-v1.model.xz").read_bytes())
+    expected = json.loads((FIXTURES / "probabilities.json").read_text())[method]
+    np.testing.assert_allclose(open_model(data).predict_proba([THEFT, DRUNK]), expected, atol=2e-3)
+
+
+def test_without_torch_the_networks_say_how_to_add_it(monkeypatch):
+    monkeypatch.setattr(methods, "has_networks", lambda: False)
+    assert methods.model_class("linear") is LinearModel
+    with pytest.raises(UserError, match=r"pip install.*neural"):
+        methods.model_class("attention")
+
+
+def test_predicting_loads_neither_torch_nor_jieba():
+    code = (
+        "import sys; from pipelines.charges import batch, evidence, methods;"
+        f"assert methods.shipped_model().predict([{THEFT!a}])[0];"
+        "assert not {'torch', 'jieba'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
