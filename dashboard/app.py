@@ -26,6 +26,7 @@ def main() -> None:
     st.logo(icon)
     st.html(f"<style>{_STYLE} :root {{ --upload-label: '{_('Choose a file')}'; }}</style>")
     name, page = navigation.current_page()
+    st.session_state["view_now"] = (name, st.session_state["language"])
     st.sidebar.segmented_control(
         "语言 / Language",
         list(_LANGUAGES),

@@ -18,7 +18,12 @@ _last_work: dict[str, Any] = {}
 
 
 def keep(key: str) -> dict[str, Any]:
-    """Keyword arguments that make a widget keep its value while another page is open."""
+    """Keyword arguments that make a widget keep its value across pages and languages."""
+    # The browser knows a choice by its label, and a widget by its page. Assigning the value tells it afresh.
+    drawn_in, view = st.session_state.setdefault("drawn_in", {}), st.session_state.get("view_now")
+    if drawn_in.get(key) != view and key in st.session_state:
+        st.session_state[key] = st.session_state[key]
+    drawn_in[key] = view
     return {"key": key, "persist_state": "session"}
 
 

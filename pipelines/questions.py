@@ -135,7 +135,7 @@ class Condition:
         if not self.filled:
             return _("blank")
         if self.part is not None:
-            text = _("any answer")
+            text = _("not blank")
             if self.high - self.low == 1:
                 text = _("includes {value}", value=self.part) if self.high else _("without {value}", value=self.part)
         elif self.names is not None:
@@ -143,7 +143,7 @@ class Condition:
         else:
             ends = zip("≥<" if self.at_least else ">≤", (self.low, self.high), strict=True)
             text = ", ".join(f"{sign} {value_text(end, spec)}" for sign, end in ends if math.isfinite(end))
-            text = text or _("any answer")
+            text = text or _("not blank")
         return _("{values} or blank", values=text) if self.blank else text
 
     def text(self, spec: ColumnSpec, *, most: int | None = None) -> str:
@@ -160,7 +160,7 @@ class Condition:
             chosen = set(names)
             rest = [name for name in spec.categories if name not in chosen]
             if len(rest) < len(names):
-                return _("any but {values}", values=_listed(rest, most)) if rest else _("any answer")
+                return _("any but {values}", values=_listed(rest, most)) if rest else _("not blank")
             return _("{values} or a rare answer", values=_listed(names, most)) if names else _("a rare answer")
         return _listed(names, most)
 
@@ -191,6 +191,8 @@ def round_cut(low: float, high: float) -> float:
     (44.0, 44.0, 0.6, 5000.0)
     """
     middle, gap = (low + high) / 2, high - low
+    if gap == 1 and low == int(low):
+        return float(low)
     for digits in range(-math.ceil(math.log10(gap)) - 1, 16):
         cut = round(middle, digits)
         if low <= cut < high and abs(cut - middle) <= gap / 4:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ from pipelines.drills.card import fit_card, propose_directions
 from pipelines.drills.id3 import Id3, fit_id3
 from pipelines.drills.indicators import Indicator
 from pipelines.drills.rule import Rule
+from pipelines.lazy import cached_property
 from pipelines.scorecards.fitting import one_blas_thread
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers, Mask
@@ -21,7 +21,7 @@ from pipelines.tables.frames import as_numbers
 Choice = Literal["auto", "id3", "scorecard"]
 T = TypeVar("T")
 _FOLDS = 5
-_CHECKED_ROWS = 2000
+_CHECKED_ROWS = 1500
 _BINS = (2, 3, 4, 5)
 _PENALTIES = (0.03, 0.3, 0.003)
 

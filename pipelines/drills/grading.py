@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from pipelines.drills.advice import targets, with_targets
 from pipelines.drills.model import DrillModel, Grader
 from pipelines.errors import UserError
 from pipelines.i18n import Message, _
+from pipelines.lazy import cached_property
 from pipelines.questions import value_text
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers

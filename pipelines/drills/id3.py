@@ -92,7 +92,7 @@ def _grow(
     classes: int,
     window: Integers,
 ) -> Tree:
-    least = max(2, len(window) // 300)  # keeps a tree of a very long history to a readable size
+    least = max(2, len(window) // 100)  # keeps a tree of a very long history to a readable size
     nodes, waiting = [], [(window, tuple(range(len(questions))))]
     for rows, unused in waiting:
         own = ranks[rows]
@@ -125,8 +125,9 @@ def _branch_of(question: Question, sizes: Integers) -> Integers:
 
 def _commonest(counts: Integers) -> int:
     """Of equally common grades, the one nearest the mean, and then the worse."""
-    tied = np.flatnonzero(counts == counts.max())
-    return int(tied[np.abs(tied - np.average(np.arange(len(counts)), weights=counts)).argmin()])
+    sizes = counts.tolist()
+    mean = sum(rank * size for rank, size in enumerate(sizes)) / sum(sizes)
+    return min(range(len(sizes)), key=lambda rank: (-sizes[rank], abs(rank - mean)))
 
 
 def _recounted(tree: Tree, leaves: Integers, ranks: Integers, classes: int) -> Tree:

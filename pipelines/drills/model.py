@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from pydantic import NonNegativeInt
@@ -12,6 +11,7 @@ from pydantic import NonNegativeInt
 from pipelines.drills.indicators import Indicator
 from pipelines.drills.rule import METHODS, Rule
 from pipelines.i18n import _, join
+from pipelines.lazy import cached_property
 from pipelines.storage.model_file import Record, damaged, dump_model, fingerprint, load_model
 from pipelines.storage.source import Source
 from pipelines.tables import ColumnSpec

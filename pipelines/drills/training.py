@@ -3,7 +3,6 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from pipelines.drills.model import Document, DrillModel, Grader
 from pipelines.drills.sample import is_sample
 from pipelines.errors import UserError
 from pipelines.i18n import Message, _, join
+from pipelines.lazy import cached_property
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import answer_parts
 from pipelines.tables.fields import find_column, match_columns, require_columns

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipelines.risk.additive import Additive, calibrate, strongest
+from pipelines.risk.additive import Additive, calibrate
 from pipelines.risk.features import Feature
 from pipelines.risk.pairs import find_pairs
 from pipelines.scorecards import Item, Scorecard
@@ -22,7 +22,7 @@ _MERGE_LOSS = 0.0001  # the variance that merging two answers may lose
 
 def fit_card(features: Sequence[Feature], outcome: Integers, *, max_items: int) -> tuple[Scorecard, float, float]:
     """A card, and the slope and intercept that turn its total into log-odds."""
-    model = Additive(strongest(features, outcome), outcome)
+    model = Additive(features, outcome)
     effects = _select(model, max_items, faint=0)
     pairs = find_pairs(model.features, effects, outcome, model.chance(effects, outcome))
     singles = [model.features[i] for i in effects]

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.tree import DecisionTreeRegressor
 
-from pipelines.risk.additive import Additive, calibrate, strongest
+from pipelines.risk.additive import Additive, calibrate
 from pipelines.risk.features import Feature, folds_of, sample_of
 from pipelines.risk.predictor import Rule
 from pipelines.tables.cells import Floats, Integers, in_parallel
@@ -71,7 +71,7 @@ def grow(
     sample = sample_of(outcome, people, _SAMPLE_ROWS, seed)
     few, few_outcome = [feature.take(sample) for feature in features], outcome[sample]
     folds = folds_of(few_outcome, None if people is None else people[sample], FOLDS, seed)
-    teacher = Additive(strongest(few, few_outcome), few_outcome, folds) if guided else None
+    teacher = Additive(few, few_outcome, folds) if guided else None
 
     def probabilities(fold: int | None) -> Floats | None:
         if teacher is None:
@@ -80,8 +80,7 @@ def grow(
         score, fitted = teacher.score(effects), folds != fold
         slope, intercept = calibrate(score[fitted], few_outcome[fitted])
         if fold is None and len(sample) < len(outcome):
-            by_question = {id(feature.question): feature for feature in features}
-            score = teacher.score(effects, [by_question[id(f.question)] for f in teacher.features])
+            score = teacher.score(effects, features)
         return expit(slope * score + intercept)
 
     def fit(job: tuple[int | None, Floats | None]) -> Any:

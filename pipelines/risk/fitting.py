@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,11 @@ import pandas as pd
 from pipelines.errors import UserError
 from pipelines.imputation import Plan, fit_imputer
 from pipelines.imputation.strategies import dropped_columns, recommend
+from pipelines.lazy import cached_property
+from pipelines.risk.additive import strongest
 from pipelines.risk.card import fit_card
 from pipelines.risk.cart import FOLDS, Grown, grow
-from pipelines.risk.features import features_of, sample_of
+from pipelines.risk.features import Feature, features_of, sample_of
 from pipelines.risk.metrics import Tally
 from pipelines.risk.predictor import Method, Predictor, Rule
 from pipelines.risk.screening import Screening, screen
@@ -89,12 +90,17 @@ class Fitting:
         return frame
 
     @cached_property
+    def strongest(self) -> list[Feature]:
+        """The features that the models choose from: all, unless there are very many."""
+        return strongest(self.features, self.outcome)
+
+    @cached_property
     def grown(self) -> Grown:
         """The tree before pruning."""
         shape = self.shape
         with one_blas_thread():
             return grow(
-                self.features,
+                self.strongest,
                 self.outcome,
                 self.people,
                 max_leaves=shape.max_leaves,
@@ -108,7 +114,7 @@ class Fitting:
         return self._card_on(sample_of(self.outcome, self.people, _CARD_ROWS, self.shape.seed))
 
     def _card_on(self, rows: Integers) -> Rule:
-        features = [feature.take(rows) for feature in self.features]
+        features = [feature.take(rows) for feature in self.strongest]
         with one_blas_thread():
             card, slope, intercept = fit_card(features, self.outcome[rows], max_items=self.shape.max_items)
         return Rule(card=card, slope=slope, intercept=intercept)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from pipelines.lazy import cached_property
 from pipelines.tables.cells import Floats, Integers
 
 _Z = 1.959964

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import datetime as dt
 from dataclasses import dataclass
-from functools import cached_property
 
 from pydantic import NonNegativeInt
 
 from pipelines.i18n import _, join
 from pipelines.imputation import Imputer
 from pipelines.imputation.imputer import Fill
+from pipelines.lazy import cached_property
 from pipelines.risk.drift import Profile
 from pipelines.risk.levels import Levels
 from pipelines.risk.metrics import Estimate

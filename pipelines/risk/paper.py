@@ -75,7 +75,10 @@ def card_table(model: RiskModel) -> pd.DataFrame:
 
 def lines_table(lines: Sequence[Line]) -> pd.DataFrame:
     """Lines of a card, with each item named once."""
-    names = [line.item if not i or line.item != lines[i - 1].item else "" for i, line in enumerate(lines)]
+    names = [
+        f"{line.number}. {line.item}" if not i or line.number != lines[i - 1].number else ""
+        for i, line in enumerate(lines)
+    ]
     return pd.DataFrame(
         {_("Item"): names, _("Answer"): [s.answer for s in lines], _("Points"): [s.points for s in lines]}
     )

@@ -142,8 +142,8 @@ def assess(scores: Scores, position: int = 0) -> Assessment:
     if rule.card:
         places = [int(item.answer(person.filled)[0]) for item in rule.card.items]
         lines = [
-            Line(i.title, i.answer_text(p, specs, most=5), i.points[p])
-            for i, p in zip(rule.card.items, places, strict=True)
+            Line(number, item.title, item.answer_text(place, specs, most=5), item.points[place])
+            for number, (item, place) in enumerate(zip(rule.card.items, places, strict=True), start=1)
         ]
         similar = _equivalent_rows(model, places, chance)
     else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from pydantic import model_validator
 
 from pipelines.i18n import Message
 from pipelines.imputation import Imputer
+from pipelines.lazy import cached_property
 from pipelines.questions import Question
 from pipelines.scorecards import Scorecard
 from pipelines.storage.model_file import Record

@@ -1,7 +1,6 @@
 """Score a roster: each person's probability, level and reasons. No row affects another, and none is dropped."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipelines.i18n import Message, _
+from pipelines.lazy import cached_property
 from pipelines.risk.drift import drift_notices
 from pipelines.risk.levels import LEVELS
 from pipelines.risk.model import RiskModel
@@ -134,13 +134,12 @@ class Scores:
         places, sets = self.reasons()
         slots = self.slots.astype(np.int32)
         if form == "jsonl":
-            lists = pa.array(sets, pa.list_(pa.string()))
-            coded = pa.ListArray.from_arrays(lists.offsets, lists.values.dictionary_encode())
+            coded = pa.DictionaryArray.from_arrays(places, pa.array(sets, pa.list_(pa.string())))
             added = {
                 "row": own.index.to_numpy(),
                 "probability": self.probability,
                 "level": pd.Categorical.from_codes(self.level, list(LEVELS)),
-                "reasons": pd.arrays.ArrowExtensionArray(coded.take(places)),
+                "reasons": pd.arrays.ArrowExtensionArray(coded),
             }
             return pd.DataFrame(
                 added | ({"points": slots} if self.model.rule.card else {}), index=own.index, copy=False

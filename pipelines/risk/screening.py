@@ -199,14 +199,16 @@ def _gives_away(groups: Integers, outcome: Integers) -> bool:
 def _proxies(frame: pd.DataFrame, specs: Sequence[ColumnSpec], features: Sequence[str]) -> list[Proxy]:
     sensitive = [spec.name for spec in specs if spec.kind in ("category", "number") and is_sensitive(spec.name)]
     frame = spread_rows(frame[list(dict.fromkeys([*sensitive, *features]))], 10_000)
+    groups = {name: _groups(frame[name], 30) for name in features} if sensitive else {}
+    blanks = {name: frame[name].isna().to_numpy().astype(int) for name in groups}
     found = []
     for protected in sensitive:
-        answered = frame[frame[protected].notna()]
-        trait = _groups(answered[protected])
+        answered = np.flatnonzero(frame[protected].notna())
+        trait = _groups(frame[protected])[answered]
         for name in features:
             if name != protected and len(answered) >= 50:
-                by_blanks = _association(answered[name].isna().to_numpy().astype(int), trait) >= _PROXY_STRENGTH
-                if by_blanks or _association(_groups(answered[name], 30), trait) >= _PROXY_STRENGTH:
+                by_blanks = _association(blanks[name][answered], trait) >= _PROXY_STRENGTH
+                if by_blanks or _association(groups[name][answered], trait) >= _PROXY_STRENGTH:
                     found.append(Proxy(column=name, protected=protected, by_blanks=by_blanks))
     return found
 

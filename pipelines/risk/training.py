@@ -5,7 +5,6 @@ from __future__ import annotations
 import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,6 +13,7 @@ import pandas as pd
 from pipelines.errors import UserError
 from pipelines.i18n import Message, _, join
 from pipelines.imputation import Plan
+from pipelines.lazy import cached_property
 from pipelines.risk.drift import Profile, profiles_of
 from pipelines.risk.fitting import Fitting, Shape, choose_columns
 from pipelines.risk.levels import DEFAULT_CAPACITY, Levels
@@ -341,7 +341,7 @@ def _people(table: Table, person: str | None, rows: Mask) -> Integers | None:
         else filter(identifies_people, table.columns.values())
     )
     # A record number never repeats, so the ID with the fewest values is the person's.
-    repeats = {column: int((~column.missing).sum()) - len(np.unique(column.present)) for column in columns}
+    repeats = {column: int((~column.missing).sum()) - column.distinct for column in columns}
     column = max(repeats, key=repeats.__getitem__, default=None)
     if column is None or not repeats[column]:
         return None

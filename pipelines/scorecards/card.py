@@ -98,8 +98,9 @@ class Item(Record):
 
 @dataclass(frozen=True)
 class Line:
-    """One printed line of a card."""
+    """One printed line of a card's item."""
 
+    number: int
     item: str
     answer: str
     points: int
@@ -132,7 +133,7 @@ class Scorecard(Record):
     def lines(self, specs: Mapping[str, ColumnSpec]) -> list[Line]:
         """The card as it is printed."""
         lines = []
-        for item in self.items:
+        for number, item in enumerate(self.items, start=1):
             places = (
                 range(len(item.points))
                 if len(item.questions) == 1
@@ -146,5 +147,5 @@ class Scorecard(Record):
                 question = item.questions[0]
                 if len(item.questions) == 1 and place == question.other and answer != _("any other answer"):
                     answer = _("{values}, or any answer not listed", values=answer)
-                lines.append(Line(item.title, answer, item.points[place]))
+                lines.append(Line(number, item.title, answer, item.points[place]))
         return lines

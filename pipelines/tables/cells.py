@@ -6,13 +6,14 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from pipelines.lazy import cached_property
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +25,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+_SERIAL = r"^[A-Za-z\x{4e00}-\x{9fff}]*\d{4,}[Xx]?$"
 _UNTIDY = r"""^[ '=]| $|  |[^ -~\x{4e00}-\x{9fff}、]"""
 _INVISIBLE = dict.fromkeys([*range(9), *range(14, 32), 127, *range(0x200B, 0x200D), 0x200E, 0x202C, 0xFEFF])
 
@@ -71,7 +73,8 @@ class Cells:
     def from_arrow(cls, column: pa.Array | pa.ChunkedArray) -> Cells:
         """Encode an Arrow column of any plain type as text."""
         if not pa.types.is_dictionary(column.type) or column.null_count:
-            column = pc.dictionary_encode(pc.fill_null(column.cast(pa.string()), ""))
+            column = column.cast(pa.string())
+            column = pc.dictionary_encode(pc.fill_null(column, "") if column.null_count else column)
         if isinstance(column, pa.ChunkedArray):
             column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         narrow = np.min_scalar_type(-len(column.dictionary) - 1)
@@ -91,7 +94,17 @@ class Cells:
     @cached_property
     def tidied(self) -> pa.Array:
         """`tidy` of each distinct text."""
-        return rewrite(self.texts, matches(self.texts, _UNTIDY), tidy)
+        return rewrite(self.texts, self.matching(_UNTIDY, tidied=False), tidy)
+
+    @cached_property
+    def _wordy(self) -> Mask:
+        return ~matches(self.texts, _SERIAL)
+
+    def matching(self, pattern: str, *, tidied: bool = True) -> Mask:
+        """`matches` for a pattern that no serial number matches. One pass sets a million IDs aside for good."""
+        found = self._wordy.copy()
+        found[self._wordy] = matches((self.tidied if tidied else self.texts).filter(self._wordy), pattern)
+        return found
 
     @cached_property
     def counts(self) -> Integers:
@@ -100,12 +113,13 @@ class Cells:
 
     def filled(self) -> Mask:
         """Which rows are not blank."""
-        return (pc.binary_length(self.tidied).to_numpy() > 0).take(self.codes)
+        blanks = np.flatnonzero(pc.binary_length(self.tidied).to_numpy() == 0).tolist()
+        return np.isin(self.codes, blanks, invert=True, kind="sort")
 
     def take(self, rows: Mask | Integers | slice) -> Cells:
         """Some of the rows. Texts that no row holds any more stay listed, with a count of zero."""
         part = Cells(self.codes[rows], self.texts)
-        part.__dict__["tidied"] = self.tidied
+        part.__dict__.update(tidied=self.tidied, _wordy=self._wordy)
         return part
 
 

@@ -68,7 +68,7 @@ def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Me
                 value=cells.tidied.filter(_rounded(column))[0].as_py(),
             )
         )
-    elif identifies_people(column) and len(np.unique(column.present)) < (~column.missing).sum():
+    elif identifies_people(column) and column.distinct < (~column.missing).sum():
         people = np.where(column.missing, -1, column.values.take(cells.codes)).astype(int)
         repeated = np.flatnonzero(np.bincount(people[people >= 0]) > 1)
         pairs = [
@@ -86,8 +86,10 @@ def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Me
 
 
 def _rounded(column: Column) -> Mask:
-    """Texts such as 9.99999E+17, or 18-digit IDs if most end in the 000 that Excel leaves."""
-    texts, used = column.cells.tidied, column.cells.counts > 0
-    rounded = matches(texts, ROUNDED_BY_EXCEL + r"|^\d{15}000$") & used
-    zeros = matches(texts.filter(rounded), "^\\d{18}$")
-    return rounded if not zeros.all() or rounded.sum() > max(1, used.sum() / 20) else np.zeros_like(used)
+    """Texts such as 9.99999E+17, or 18-digit IDs if many end in the 000 that Excel leaves."""
+    cells = column.cells
+    rounded = cells.matching(ROUNDED_BY_EXCEL)
+    zeros = matches(cells.tidied[:1000], r"^\d{15}000$")
+    if zeros.sum() > max(1, len(zeros) / 20):
+        rounded[:1000] |= zeros
+    return rounded & (cells.counts > 0)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipelines.i18n import Message
+from pipelines.lazy import cached_property
 from pipelines.tables import categories
 from pipelines.tables.cells import Cells, Floats, Integers, Mask, matches, tidy
 from pipelines.tables.dates import parse_dates
@@ -64,6 +64,11 @@ class Column:
         """Which rows have no value."""
         return np.isnan(self.values).take(self.cells.codes)
 
+    @cached_property
+    def distinct(self) -> int:
+        """How many different values there are."""
+        return int(np.count_nonzero(np.diff(np.sort(self.present))) + bool(len(self.present)))
+
     @property
     def present(self) -> Floats:
         """The value of each distinct text that some row holds."""
@@ -95,7 +100,7 @@ def read_column(
 ) -> Column:
     """Read cells under the header ``name`` by ``spec``, or as the kind they seem to be."""
     missing_codes = spec.missing_codes if spec else missing_codes
-    filled = (cells.counts > 0) & ~matches(cells.tidied, UNKNOWN)
+    filled = (cells.counts > 0) & ~cells.matching(UNKNOWN)
     for code in filter(None, map(tidy, missing_codes)):
         filled &= ~matches(cells.tidied, f"(?i)^{re.escape(code)}(\\.0+)?$")
     texts, counts = _only(cells, filled)
@@ -103,7 +108,7 @@ def read_column(
     spec = spec or ColumnSpec(name, guess_kind(name, texts, counts), missing_codes=missing_codes)
     column = Column(spec, cells, np.full(len(filled), np.nan), np.zeros(len(filled), bool))
     if spec.kind in ("number", "date"):
-        filled &= ~matches(cells.tidied, NOT_A_VALUE)
+        filled &= ~cells.matching(NOT_A_VALUE)
         if spec.kind == "number":
             _read_numbers(column, name, filled)
         else:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from pipelines.errors import UserError
-from pipelines.tables.cells import CODED_TEXT, Cells, Grid, columns_of, in_parallel, matches
+from pipelines.tables.cells import CODED_TEXT, Cells, Grid, columns_of, in_parallel
 from pipelines.tables.options import ReadOptions
 
 SEPARATORS = (",", "\t", ";", "|")
@@ -57,11 +57,18 @@ def read_delimited(file: BinaryIO, options: ReadOptions) -> Grid:
         separator = options.separator or _separator_of(head)
         if len(separator.encode()) != 1 or separator in '"\r\n':
             raise UserError("The separator must be one plain character, such as a comma or a tab.")
-        widths = Counter(len(row) for row in _rows(head, separator) if row)
+        first_rows = _rows(head, separator)
+        widths = Counter(len(row) for row in first_rows if row)
         width = max(widths, key=lambda n: (n * widths[n], n), default=1)
         options.limits.check_shape(1, width)
-        grid = _parse(file, encoding, separator, width, options)
-        _check_quotes(file, encoding, separator, grid)
+        # Arrow encodes repeated texts as it reads. For a column of IDs that would be work done twice.
+        samples = zip(*(row for row in first_rows if len(row) == width), strict=True)
+        types = [pa.string() if len(set(sample)) == len(sample) else CODED_TEXT for sample in samples]
+        file.seek(0)
+        has_quotes = any(b'"' in block for block in iter(lambda: file.read(2**18), b""))
+        grid = _parse(file, encoding, separator, types or [CODED_TEXT], has_quotes, options)
+        if has_quotes:
+            _check_quotes(file, encoding, separator, grid)
     except LookupError as error:
         raise UserError("There is no text encoding named {name}. Try utf-8 or gb18030.", name=encoding) from error
     except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
@@ -77,13 +84,16 @@ def read_delimited(file: BinaryIO, options: ReadOptions) -> Grid:
 
 
 def _separator_of(head: str) -> str:
-    import clevercsv
-
     if stated := re.match(r'"?sep=(.)"?[\r\n]', head, re.IGNORECASE):
         return stated[1]
     lines = head[:8000].splitlines()
     sample = "\n".join(lines[: min(len(lines) - (len(head) > 8000), 30) or 1])
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(SEPARATORS))
+    candidates = [separator for separator in SEPARATORS if separator in sample]
+    if len(candidates) < 2:  # There is nothing to choose, and the sniffer is slow to load.
+        return candidates[0] if candidates else _NO_SEPARATOR
+    import clevercsv
+
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
     return str(dialect.delimiter if dialect else ",") or _NO_SEPARATOR
 
 
@@ -91,8 +101,11 @@ def _rows(text: str, separator: str) -> list[list[str]]:
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
 
 
-def _parse(file: BinaryIO, encoding: str, separator: str, width: int, options: ReadOptions) -> Grid:
-    """Arrow reads the lines that have ``width`` cells; the others are parsed apart and put back in place."""
+def _parse(
+    file: BinaryIO, encoding: str, separator: str, types: list[pa.DataType], has_quotes: bool, options: ReadOptions
+) -> Grid:
+    """Arrow reads the lines that have a cell for each type; the others are parsed apart and put back in place."""
+    width = len(types)
     odd: dict[int, list[str]] = {}
 
     def keep(line: pyarrow.csv.InvalidRow) -> str:
@@ -105,15 +118,18 @@ def _parse(file: BinaryIO, encoding: str, separator: str, width: int, options: R
             pa.BufferReader(file.getvalue()) if isinstance(file, io.BytesIO) else pa.OSFile(file.name),
             # Arrow numbers the odd lines only when it reads on one thread.
             pyarrow.csv.ReadOptions(
-                column_names=names, encoding=encoding, block_size=_BLOCK_BYTES, use_threads=not ragged
+                column_names=names,
+                encoding=encoding,
+                block_size=_BLOCK_BYTES if has_quotes or ragged else _BLOCK_BYTES // 4,
+                use_threads=not ragged,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=keep if ragged else None,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, CODED_TEXT)),
+            pyarrow.csv.ConvertOptions(column_types=dict(zip(names, types, strict=True))),
         )
 
     try:
@@ -127,7 +143,7 @@ def _parse(file: BinaryIO, encoding: str, separator: str, width: int, options: R
     if odd:
         blank = pa.DictionaryArray.from_arrays(np.zeros(regular, np.int32), [""])
         columns = [
-            pa.chunked_array([*(columns[i].chunks if i < width else [blank]), extra])
+            pa.chunked_array([*columns[i].chunks, extra.cast(types[i])] if i < width else [blank, extra])
             for i, extra in enumerate(columns_of(list(odd.values()), max(width, lengths.max())))
         ]
     cells = in_parallel(Cells.from_arrow, columns)
@@ -141,7 +157,7 @@ def _parse(file: BinaryIO, encoding: str, separator: str, width: int, options: R
 
 def _check_quotes(file: BinaryIO, encoding: str, separator: str, grid: Grid) -> None:
     """A quotation mark that never closes swallows the rows below it, so cells with line breaks are checked."""
-    if not any(matches(column.texts, r"[\r\n]").any() for column in grid.columns):
+    if not any(column.matching(r"[\r\n]", tidied=False).any() for column in grid.columns):
         return
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, newline="")

@@ -71,7 +71,7 @@ def _describe(column: Column) -> ColumnInfo:
         unit=spec.unit,
         filled=filled,
         missing=len(cells.codes) - filled,
-        distinct=int(np.count_nonzero(np.diff(np.sort(present))) + bool(len(present))),
+        distinct=column.distinct,
         min=ends[0],
         max=ends[1],
         examples=[text[:24] for text in cells.tidied.take(commonest[counts[commonest] > 0]).to_pylist()],

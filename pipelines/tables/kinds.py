@@ -94,10 +94,10 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
             return "identifier"
         if _CODE.search(header_words(name)) or most(matches(sample, r"^0\d+$"), 0.02):
             return coded
-        unread = np.isnan(parse_numbers(sample, weights).values)
-        bands = [band_of(text) is not None for text in sample.filter(unread)[:60].to_pylist()]
-        is_banded = any(bands) and _tops_a_scale(sample, weights, unread)
-        if most(~unread) and not is_banded:
+        numbers = parse_numbers(sample, weights).values
+        unread = np.isnan(numbers)
+        bands = [band_of(text) for text in sample.filter(unread)[:60].to_pylist()]
+        if most(~unread) and not _tops_a_scale(bands, numbers[~unread]):
             return "number"
         if all(bands) and len(texts) <= 60:
             return "category"
@@ -107,9 +107,8 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
     return "identifier" if mostly_distinct else "category"
 
 
-def _tops_a_scale(texts: pa.Array, counts: Integers, unread: np.ndarray) -> bool:
+def _tops_a_scale(bands: list[tuple[float, float] | None], exact: np.ndarray) -> bool:
     """Whether bands such as "5 or more" are part of a short scale, and not a slip among exact numbers."""
-    exact = parse_numbers(texts.filter(~unread), counts[~unread]).values
-    bands = [band_of(text) for text in texts.filter(unread)[:60].to_pylist()]
-    overlap = any(((exact > band[0]) & (exact < band[1])).any() for band in bands if band)
-    return len(texts) <= 40 and not overlap
+    ranges = [band for band in bands if band and (band[0] < band[1] or np.isinf(band[0]))]
+    overlap = any(((exact > low) & (exact < high)).any() for low, high in ranges)
+    return bool(ranges) and len(exact) <= 40 and not overlap

@@ -106,7 +106,7 @@ def _drop_other_rows(grid: Grid, keep: Mask, cells_in_row: Integers, head: Integ
     width = int(cells_in_row.max())
 
     def suspects(cells: Cells) -> Integers:
-        marked = matches(cells.tidied, f"{_TOTAL}|{_SIGNATURE}")
+        marked = cells.matching(f"{_TOTAL}|{_SIGNATURE}")
         marked[cells.codes[head]] |= matches(cells.tidied.take(cells.codes[head]), ".")
         return np.flatnonzero(marked.take(cells.codes) & keep)
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
 import pyarrow.compute as pc
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message
+from pipelines.lazy import cached_property
 from pipelines.storage.source import Source, open_source
 from pipelines.tables.cells import Cells, Grid, Integers, in_parallel
 from pipelines.tables.checks import column_notices

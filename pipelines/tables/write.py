@@ -2,7 +2,9 @@
 
 import io
 import json
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 from typing import IO, Literal, TypeAlias, cast, get_args
@@ -22,11 +24,17 @@ Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 
 XLSX_ROWS = 1_048_575
 XLSX_CHARACTERS = 32_767
-_dumps = json.JSONEncoder(ensure_ascii=False, default=str).encode
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 10_000
 _FORMULA = r"^[\s\x{3000}]*[=+\-@＝＋－＠]|^[\t\r]"
 _HARMLESS = r"^\s*(-+|[+-]?[\d.,]+([eE][+-]?\d+)? ?[%\p{Han}]*)\s*$"
 _EXACT_NUMBER = r"^-?(0|[1-9]\d{0,9})(\.\d{0,14}[1-9])?$"
+
+
+def _plain(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+_dumps = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
 
 
 def format_of(path: Path) -> Format:
@@ -85,67 +93,88 @@ def _cells(series: pd.Series) -> Cells:
     return Cells.from_arrow(array)
 
 
-def _write_lines(file: IO[bytes], fields: list[pa.Array], between: str, end: str) -> None:
-    """Join prepared fields row by row in Arrow, a few batches at a time, and write the bytes."""
+def _write_lines(file: IO[bytes], fields: list[Cells], between: str, end: str) -> None:
+    """Join prepared fields row by row in Arrow, while the batches before are being written."""
+    fields[-1] = Cells(fields[-1].codes, pc.binary_join_element_wise(fields[-1].texts, end, ""))
+    fields = _fused(fields, between)
 
     def lines(start: int) -> pa.Buffer:
-        parts = [field.slice(start, _BATCH_ROWS).cast(pa.string()) for field in fields]
-        parts[-1] = pc.binary_join_element_wise(parts[-1], end, "")
+        parts = [field.texts.take(field.codes[start : start + _BATCH_ROWS]) for field in fields]
         joined = pc.binary_join_element_wise(*parts, between)
         return joined.buffers()[2][: np.frombuffer(joined.buffers()[1], np.int32)[len(joined)]]
 
-    starts = range(0, len(fields[0]), _BATCH_ROWS)
-    for group in range(0, len(starts), 4):
-        file.writelines(in_parallel(lines, starts[group : group + 4]))
+    with ThreadPoolExecutor(2) as pool:
+        waiting: deque[Future[pa.Buffer]] = deque()
+        for start in range(0, len(fields[0].codes), _BATCH_ROWS):
+            waiting.append(pool.submit(lines, start))
+            if len(waiting) > 3:
+                file.write(waiting.popleft().result())
+        file.writelines(batch.result() for batch in waiting)
 
 
-def _csv_field(cells: Cells) -> pa.Array:
+def _fused(fields: list[Cells], between: str) -> list[Cells]:
+    """Neighbouring fields with few texts become one field of every combination, so rows have fewer pieces."""
+    fused = fields[:1]
+    for field in fields[1:]:
+        last, size = fused[-1], len(field.texts)
+        if not 0 < len(last.texts) * size <= min(2000, len(field.codes) // 50):
+            fused.append(field)
+            continue
+        left, right = np.divmod(np.arange(len(last.texts) * size), size)
+        texts = pc.binary_join_element_wise(last.texts.take(left), field.texts.take(right), between)
+        fused[-1] = Cells(last.codes.astype(np.int16) * size + field.codes, texts)
+    return fused
+
+
+def _csv_field(cells: Cells) -> Cells:
     """Quoted where needed. An apostrophe keeps a spreadsheet from running text as a formula."""
     texts = cells.texts
-    risky = matches(texts, _FORMULA)
+    risky = cells.matching(_FORMULA, tidied=False)
     if risky.any():
         texts = rewrite(texts, risky & ~matches(texts, _HARMLESS), "'".__add__)
-    special = matches(texts, r'[",\r\n]')
+    special = cells.matching(r'[",\r\n]', tidied=False)
     if special.any():
         quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
         texts = pc.if_else(special, quoted, texts)
-    return Cells(cells.codes, texts).to_arrow()
+    return Cells(cells.codes, texts)
 
 
 def _write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
     for number, frame in enumerate(frames):
         if number == 0:
-            names = _csv_field(Cells.from_arrow(pa.array(list(map(str, frame.columns))))).to_pylist()
+            names = _csv_field(Cells.from_arrow(pa.array(list(map(str, frame.columns))))).to_arrow().to_pylist()
             file.write((",".join(names) + "\r\n").encode("utf-8-sig"))
         fields = in_parallel(lambda series: _csv_field(_cells(series)), [series for _, series in frame.items()])
         _write_lines(file, fields, ",", "\r\n")
 
 
-def _json_of(series: pd.Series) -> pa.Array:
-    """Lists and dictionaries of Python's own are encoded one by one, since their items may differ in type."""
-    if series.dtype == object and len(series) and isinstance(series.iloc[0], list | dict):
-        return pa.array(list(map(_dumps, series)), pa.string())
-    return _json(_arrow(series))
-
-
-def _json(array: pa.Array) -> pa.Array:
-    """Each value as JSON text, encoding a repeated value only once."""
-    if pa.types.is_list(array.type):
-        items = pa.ListArray.from_arrays(array.offsets, _json(array.values))
-        return pc.binary_join_element_wise("[", pc.binary_join(items, ", "), "]", "")
-    if pa.types.is_nested(array.type) or pa.types.is_null(array.type):
-        return pa.array(list(map(_dumps, array.to_pylist())), pa.string())
-    coded = array.dictionary_encode()
-    texts = pa.array(list(map(_dumps, coded.dictionary.to_pylist())), pa.string())
-    return pc.fill_null(texts.take(coded.indices), "null")
+def _json_field(series: pd.Series, key: str) -> Cells:
+    """A column as JSON text after its key. A repeated value is encoded only once."""
+    if series.dtype == object or pa.types.is_nested(getattr(series.dtype, "pyarrow_dtype", pa.null())):
+        codes, texts = (
+            np.arange(len(series)),
+            pa.array(list(map(_dumps, series.astype(object).where(series.notna(), None))), pa.string()),
+        )
+    else:
+        array = _arrow(series)
+        coded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
+        values = coded.dictionary
+        texts = (
+            values.cast(pa.string())
+            if pa.types.is_integer(values.type)
+            else pa.array(map(_dumps, values.to_pylist()), pa.string())
+        )
+        codes, texts = (
+            pc.fill_null(coded.indices.cast(pa.int32()), len(texts)).to_numpy(),
+            pa.concat_arrays([texts, pa.array(["null"])]),
+        )
+    return Cells(codes, pc.binary_join_element_wise(key, texts, ": "))
 
 
 def _write_jsonl(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
     for frame in frames:
         fields = [
-            pc.binary_join_element_wise(
-                ("" if i else "{") + json.dumps(str(name), ensure_ascii=False), _json_of(series), ": "
-            )
+            _json_field(series, ("" if i else "{") + _dumps(str(name)))
             for i, (name, series) in enumerate(frame.items())
         ]
         _write_lines(file, fields, ", ", "}\n")

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 SERVE = (sys.executable, "-m", "dashboard", "serve", "--no-browser")
 
 
@@ -54,7 +54,7 @@ def running_server(*options, command=SERVE, port_option="--port", **popen):
 class Visitor:
     def __init__(self, browser, url, locale="en-US", **options):
         context = browser.new_context(locale=locale, viewport={"width": 1366, "height": 768}, **options)
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(30_000)
         self.page, self.foreign_requests, self._host = context.new_page(), [], urlsplit(url).netloc
         self.page.on("request", lambda request: self._note(request.url))
         self.page.on("websocket", lambda connection: self._note(connection.url))
@@ -102,17 +102,22 @@ class Visitor:
         self.settle()
 
     def type(self, label, text):
-        field = self.page.get_by_label(label, exact=True).locator("visible=true").first
+        field = (
+            self.page.get_by_test_id("stElementContainer")
+            .filter(has_text=label)
+            .locator("input:visible, textarea:visible")
+            .first
+        )
         field.fill(text)
         field.blur()
         self.settle()
 
     def choose(self, label, option):
-        field = self.page.get_by_role("combobox", name=label).first
+        field = self.page.get_by_role("combobox", name=label, exact=True).first
         field.click()
         field.fill(option)
         self.page.get_by_role("option", name=option).first.click()
-        self.page.keyboard.press("Escape")
+        field.blur()
         self.settle()
 
     def upload(self, path, nth=0):

@@ -1,0 +1,58 @@
+import io
+import zipfile
+
+import pytest
+
+from pipelines.drills.grading import grade
+from pipelines.drills.review import Evaluation, review
+from pipelines.drills.training import Settings, Study
+from pipelines.i18n import in_language
+from pipelines.reports.drills import drill_report
+from pipelines.reports.risk import assessment_sheets, printed_model, validation_report
+from pipelines.risk.person import Decision, assess
+from pipelines.risk.scoring import score
+from pipelines.storage.workspace import Action
+from tests.helpers import word_text
+
+
+def test_sheets_show_the_score_the_override_and_text_as_typed(result, roster):
+    scores = score(result.model, roster.raw[:2])
+    decisions = [Decision("<w:b/>甲\x00", override="high", reason="=1+1 & more"), Decision("乙")]
+    data = assessment_sheets(result.model, [(assess(scores, row), decision) for row, decision in enumerate(decisions)])
+    text = word_text(data)
+    assert text.count("This score supports the officer's decision. It does not make it.") == 2
+    assert all(part in text for part in ("<w:b/>甲", "=1+1 & more", f"{scores.probability[0]:.0%}", "synthetic"))
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    assert archive.read("word/document.xml").count(b"<w:pageBreakBefore/>") == 1
+    assert 'w:eastAsia="宋体"'.encode() in archive.read("word/styles.xml")
+
+
+def test_the_validation_report_holds_the_card_and_the_checks(result):
+    text = word_text(validation_report(result, audits=["WHCD"]))
+    expected = (
+        result.model.version,
+        f"{result.tally.auc:.3f}",
+        "Calibration",
+        "Group audit: Sex",
+        "Group audit: Education",
+        "(small group)",
+    )
+    assert all(part in text for part in expected)
+    assert "If Age is blank, use" in word_text(printed_model(result.model))
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("en", ["The model's grade: 差", "The evaluator's grade: 中", "This drill is graded 中.", "to at most"]),
+        ("zh", ["模型评定等级：差", "评估人评定等级：中", "本次演练评定为“中”。", "或以下"]),
+    ],
+)
+def test_the_drill_report_shows_both_grades_in_its_own_language(drills, language, expected):
+    grades = grade(Study(drills.raw, Settings("评估等级")).model("scorecard"), drills.raw)
+    found = review(grades, int(grades.ranks.argmin()))
+    actions = [Action(action=str(change), owner="张某", deadline="2027-03-01") for change in found.next_step.changes]
+    with in_language(language):
+        text = word_text(drill_report(found, Evaluation("城东", override="中", reason="暴雨", actions=actions)))
+    assert all(part in text for part in [*expected, "暴雨", "张某", "2027-03-01"])
+    assert (" from " in text) == (language == "en")

@@ -1,0 +1,91 @@
+import json
+import pickle
+import shutil
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import RootModel
+
+from pipelines.drills.grading import grade
+from pipelines.drills.model import DrillModel
+from pipelines.errors import UserError
+from pipelines.risk.model import RiskModel
+from pipelines.risk.scoring import score
+from pipelines.storage import model_file
+from pipelines.storage.workspace import Workspace
+from tests.helpers import FIXTURES
+
+V1 = FIXTURES / "v1"
+EXPECTED = json.loads((V1 / "expected.json").read_text(encoding="utf-8"))
+CARD = (V1 / "risk-scorecard.mingjian").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["risk-tree", "risk-scorecard"])
+def test_version_1_risk_models_give_the_same_scores(name):
+    assert (
+        score(RiskModel.load(V1 / f"{name}.mingjian"), pd.DataFrame(EXPECTED["people"])).probability.tolist()
+        == EXPECTED[name]
+    )
+
+
+@pytest.mark.parametrize("name", ["drills-id3", "drills-scorecard", "drills-standards"])
+def test_version_1_drill_models_give_the_same_grades(name):
+    assert (
+        grade(DrillModel.load(V1 / f"{name}.mingjian"), pd.DataFrame(EXPECTED["drills"])).ranks.tolist()
+        == EXPECTED[name]
+    )
+
+
+def test_the_version_1_workspace_opens_whole(tmp_path):
+    shutil.copy(V1 / "workspace.sqlite3", tmp_path)
+    workspace = Workspace(tmp_path)
+    assert [(e.subject, e.result, e.override, e.reason) for e in workspace.entries()] == [
+        ("模拟演练", "中", None, ""),
+        ("合成00001", "low", "high", "理由"),
+    ]
+    assert [(name, action.action, action.deadline) for name, action in workspace.actions()] == [
+        ("模拟演练", "措施", "2027-03-01")
+    ]
+    assert DrillModel.load(workspace.data(workspace.models("drills")[0].id)).document.grades == tuple("优良中差")
+    assert workspace.data(workspace.files()[0].id) == b"a\n1\n"
+
+
+@given(st.integers(0, len(CARD) - 1), st.integers(1, 255))
+def test_a_changed_or_cut_file_is_refused(place, change):
+    with pytest.raises(UserError):
+        RiskModel.load(CARD[:place])
+    with pytest.raises(UserError):
+        RiskModel.load(CARD[:place] + bytes([CARD[place] ^ change]) + CARD[place + 1 :])
+
+
+def test_other_files_are_refused_with_their_cause(monkeypatch):
+    with pytest.raises(UserError, match="not a Mingjian model"):
+        RiskModel.load(pickle.dumps({"version": 1}))
+    with pytest.raises(UserError, match="a model for “Risk”"):
+        DrillModel.load(CARD)
+    with monkeypatch.context() as patch:
+        patch.setattr(model_file, "VERSION", 2)
+        later = model_file.dump_model("risk", RootModel[dict]({"new": 1}))
+    with pytest.raises(UserError, match="newer Mingjian"):
+        RiskModel.load(later)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda document, _arrays: document["specs"].pop(),
+        lambda document, _arrays: document["rule"]["card"]["items"][0]["points"].append(1),
+        lambda document, _arrays: document["rule"]["card"]["items"][0].update(points=[10**9] * 3),
+        lambda document, _arrays: document["levels"].update(high=-1),
+        lambda _document, arrays: arrays["links/NL"].fill(0),
+        lambda _document, arrays: arrays.pop("votes/NL"),
+    ],
+)
+def test_a_file_with_a_right_checksum_and_wrong_contents_is_refused(spoil):
+    document, arrays = model_file.load_model(CARD, "risk", RootModel[dict])
+    arrays = {name: array.copy() for name, array in arrays.items()}
+    spoil(document.root, arrays)
+    with pytest.raises(UserError, match="damaged"):
+        RiskModel.load(model_file.dump_model("risk", document, arrays))

@@ -1,0 +1,136 @@
+import datetime as dt
+import io
+import zipfile
+
+import pytest
+import xlsxwriter
+
+from pipelines.errors import UserError
+from pipelines.tables import Limits, ReadOptions, read_table
+from tests.helpers import texts
+from tests.tables.forms import delimited, workbook
+
+HEADER = ["姓名", "性别", "年龄", "月收入"]
+PEOPLE = [["甲", "男", "19", "1800"], ["乙", "女", "26", "3170"], ["丙", "男", "33", "4540"], ["丁", "男", "40", "900"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "set_aside"),
+    [
+        ([["导出时间", "2024-01-01"], [], HEADER, *PEOPLE], [1]),
+        ([["基本情况", "", "其他", ""], HEADER, *PEOPLE], [1]),
+        ([["姓名", "基本情况", "", "月收入"], ["", "性别", "年龄", ""], *PEOPLE], []),
+        ([HEADER, ["", "", "岁", "元"], *PEOPLE], [2]),
+        ([HEADER, *PEOPLE[:2], ["小计", "", "", "4970"], *PEOPLE[2:], ["合计：4人", "", "", "10410"]], [4, 7]),
+        ([["花名册"], HEADER, *PEOPLE[:2], ["第1页"], ["花名册"], HEADER, *PEOPLE[2:]], [1, 5, 6, 7]),
+        ([HEADER, *PEOPLE, ["审核人：某", "", "填表人：某", ""], ["注：数据截至年底。"]], [6, 7]),
+    ],
+)
+@pytest.mark.parametrize("form", [delimited, workbook])
+def test_rows_that_are_not_people_are_set_aside(rows, set_aside, form):
+    table = read_table(form(rows))
+    assert [list(table.columns), *table.raw.to_numpy().tolist()] == [HEADER, *PEOPLE]
+    assert [row.row for row in table.set_aside] == set_aside
+
+
+@pytest.mark.parametrize(
+    "person",
+    [
+        ["戊", "", "", ""],
+        ["Total", "男", "20", "100"],
+        ["戊", "不详", "不详", "不详"],
+        ["", "", "", "5"],
+        ["戊", "男", "3o", "l00"],
+    ],
+)
+@pytest.mark.parametrize("place", [0, 2, 4])
+def test_an_odd_person_is_never_dropped(person, place):
+    people = [*PEOPLE[:place], person, *PEOPLE[place:]]
+    assert read_table(delimited([HEADER, *people])).raw.to_numpy().tolist() == people
+
+
+def test_a_file_with_no_header_keeps_its_first_row():
+    table = read_table(b"0,1,2\n1,3,2\n0,1,1\n")
+    assert (list(table.columns), len(table)) == (["#1", "#2", "#3"], 3)
+    assert "no header" in texts(table.notices)
+    assert list(read_table(b"0,1,2\n1,3,2\n", ReadOptions(header_row=1)).columns) == ["0", "1", "2"]
+
+
+def test_merged_cells_and_groups_of_equal_headers():
+    rows = [
+        ["司法所", "本人", "", "配偶", ""],
+        ["", "姓名", "年龄", "姓名", "年龄"],
+        ["东所", "甲", 30, "乙", 29],
+        ["", "丙", 41, "丁", 40],
+    ]
+    table = read_table(workbook(rows, merged=["A1:A2", "B1:C1", "D1:E1", "A3:A4"]))
+    assert list(table.columns) == ["司法所", "本人 姓名", "本人 年龄", "配偶 姓名", "配偶 年龄"]
+    assert table.frame["司法所"].tolist() == ["东所", "东所"]
+
+
+def test_a_workbooks_own_types_become_text():
+    rows = [["身份证号", "x", "日期", "是否"], [999999197003151008, 0.1 + 0.2, dt.date(2024, 3, 5), True]]
+    table = read_table(workbook(rows))
+    assert table.raw.iloc[0].tolist() == ["9.99999197003151E+17", "0.3", "2024-03-05", "TRUE"]
+    assert "Excel has rounded" in texts(table.notices)
+
+
+def test_the_sheet_with_the_table_is_read_and_another_can_be_chosen():
+    data = workbook([["代码", "含义"], *([f"c{i}", "某"] for i in range(50))], [HEADER, *PEOPLE])
+    assert read_table(data).origin.sheet == "Sheet2"
+    assert len(read_table(data, ReadOptions(sheet="Sheet1"))) == 50
+    with pytest.raises(UserError, match="Its sheets are: Sheet1, Sheet2"):
+        read_table(data, ReadOptions(sheet="x"))
+
+
+def test_the_encoding_is_found_after_a_long_ascii_start_and_can_be_named():
+    data = b"id,x\n" + b"1,plain\n" * 20_000 + "2,社区矫正对象\n3,缓刑考验期限\n".encode("gb18030")
+    assert read_table(data).raw["x"].iloc[-1] == "缓刑考验期限"
+    assert list(read_table("姓名\n陳某\n".encode("big5"), ReadOptions(encoding="big5")).columns) == ["姓名"]
+
+
+def test_a_short_line_is_kept_and_named():
+    table = read_table("姓名,性别,年龄\n甲,男,19\n乙,女\n丙,男,33\n".encode())
+    assert table.frame["姓名"].tolist() == ["甲", "乙", "丙"]
+    assert "fewer cells than the header, so their last columns count as blank: 3" in texts(table.notices)
+
+
+def bomb():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", b" " * 3 * 2**20)
+    return file.getvalue()
+
+
+def far_corner():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "x")
+        sheet.write("ZZ1048576", "y")
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "limits", "cause"),
+    [
+        (b"", Limits(), "empty"),
+        (b"\n , \n", Limits(), "empty"),
+        (bytes(range(256)) * 20, Limits(), "not a table"),
+        (b"%PDF-1.7 x", Limits(), "not a table"),
+        (b"PAR1 cut", Limits(), "damaged"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), Limits(), "damaged"),
+        (b"a,b\n1,2\n3,4,5\n6,7\n", Limits(), "Row 3 has more cells"),
+        (b'a,b\n1,x\n2,"y\n3,z\n4,w\n', Limits(), "Row 3 has a quotation mark"),
+        (b"a\n" + b"1\n" * 2**20, Limits(megabytes=1), "limit of 1 MB"),
+        (b"a\n" + b"1\n" * 20, Limits(rows=10), "more than 10 rows"),
+        (b"a,b,c\n1,2,3\n", Limits(columns=2), "more than 2 columns"),
+        (b"a\n" + b"x" * 99, Limits(characters=50), "Row 2 has a cell of more than 50"),
+        (bomb(), Limits(unpacked_megabytes=2), "unpacks to 3 MB"),
+        (far_corner(), Limits(), "cells"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_is_refused_with_its_cause(data, limits, cause):
+    with pytest.raises(UserError, match=cause):
+        read_table(data, ReadOptions(limits=limits))
