@@ -27,6 +27,9 @@ _PART_CHARACTERS = 2_000_000
 _MOST_COLUMNS = 2000
 _HEAD_BYTES = 2**18
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
+_REMARKS = ("#", "//", "```")
+_OPENS_WITH_OBJECT = re.compile(rb'(?:(?:#|//|```)[^\r\n]*[\r\n]|[\r\n])*\{\s*"')
+_OPENS_WITH_LIST = re.compile(rb'\s*\[\s*\{\s*"')
 _SENTENCE = re.compile(r"[\u4e00-\u9fff]{4}[，。]|[\u4e00-\u9fff×]{16}")
 
 
@@ -109,7 +112,7 @@ class JsonLinesFile(CaseFile):
         return [(_("Format"), "JSON Lines"), (_("Encoding"), self.encoding)]
 
     def parts(self) -> Iterator[Part]:
-        """The objects. Blank lines are passed over."""
+        """The objects. Blank lines and remarks are passed over."""
         longest = 8 * self.limits.characters
         with _unpacked(self.source, self.limits.megabytes) as (file, packed, size):
             text = io.TextIOWrapper(file, self.encoding)
@@ -118,7 +121,8 @@ class JsonLinesFile(CaseFile):
                 if len(line) == longest:
                     raise UserError("Line {row} is too long to be one case. Put one on each line.", row=number)
                 held += len(line)
-                if line := line.strip("\ufeff\x1a \t\r\n\u3000"):
+                line = line.strip("\ufeff\x1a \t\r\n\u3000,")
+                if line and not line.startswith(_REMARKS):
                     records.append(_parse(line, number))
                     rows.append(number)
                 self.limits.check_shape(number, 1)
@@ -149,10 +153,10 @@ def open_cases(source: Source, options: ReadOptions | None = None) -> CaseFile:
     options = options or ReadOptions()
     with _unpacked(source, options.limits.megabytes) as (file, packed, size):
         head = file.read(_HEAD_BYTES)
-        opening = head[:4096].translate(None, b"\0 \t\r\n").lstrip(b"\xef\xbb\xbf\xff\xfe")
-        if opening.startswith(b'{"'):
+        opening = head[:4096].translate(None, b"\0 \t").lstrip(b"\xef\xbb\xbf\xff\xfe")
+        if _OPENS_WITH_OBJECT.match(opening):
             return JsonLinesFile(source, options, _encoding(head, options))
-        if opening.startswith(b'[{"'):
+        if _OPENS_WITH_LIST.match(opening):
             raise UserError("This is one JSON list. Save it as JSON Lines, with one case on each line.")
         if file is not packed:
             blocks = [head]

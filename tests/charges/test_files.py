@@ -35,6 +35,7 @@ FORMS = {
     "escaped": lines(RECORDS).encode(),
     "gzip": gzip.compress(lines(RECORDS, ensure_ascii=False).encode()),
     "bom and blank lines": lines(RECORDS, "\r\n\r\n", ensure_ascii=False).encode("utf-8-sig"),
+    "fenced, with commas": ("```json\n# 案件\n" + lines(RECORDS, ",\n") + "```").encode(),
     "gbk lines": lines(RECORDS, ensure_ascii=False).encode("gbk"),
     "utf-16 lines": lines(RECORDS, ensure_ascii=False).encode("utf-16"),
     "gbk csv": table([("犯罪事实", "罪名")], TEXTS, CELLS).encode("gbk"),

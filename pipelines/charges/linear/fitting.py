@@ -76,7 +76,7 @@ class Course:
             cases = np.diag(scorer.together) + 3
             rarity = (tasks.targets * (cases / np.median(cases[tasks.targets.nonzero()[1]])) ** -_RARITY).max(axis=1)
             # In a few words there is little to go on, so there a rare charge should stay unlikely.
-            rarity = np.where(tasks.kinds == Kind.CASE, rarity, rarity > 0)
+            rarity = np.where(np.isin(tasks.kinds, [Kind.CASE, Kind.CUT_SHORT]), rarity, rarity > 0)
             parts.append((clues, correct, signs, rarity, tasks.kinds))
             stretch(Step(1))
         clues, correct, signs, rarity, kinds = map(np.concatenate, zip(*parts, strict=True))

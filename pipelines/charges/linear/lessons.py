@@ -25,6 +25,7 @@ class Kind(IntEnum):
     JOINED = 6
     BURIED = 7
     LONG_BACKGROUND = 8
+    CUT_SHORT = 9  # so that where a source cuts its texts says nothing about the charges
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ def practice(lessons: Lessons, rows: Integers, random: np.random.Generator) -> L
 
     everyone = np.arange(len(cases))
     cut, buried = pick(0.2, np.flatnonzero(targets.sum(axis=1) == 1)), pick(0.02, everyone)
+    shortened = pick(0.6, everyone)
     first, second = pick(0.04, everyone), pick(0.04, everyone)
     joined = [cases[a] + cases[b] for a, b in zip(first, second, strict=True)]
     _, sentences, meanings = plain[1]
@@ -97,6 +99,7 @@ def practice(lessons: Lessons, rows: Integers, random: np.random.Generator) -> L
     return Lessons.join(
         *plain,
         (Kind.LONG_BACKGROUND, paragraphs, no_charges),
+        (Kind.CUT_SHORT, [cases[i][: random.integers(100, 400)] for i in shortened], targets[shortened]),
         (Kind.EXCERPT, [excerpt(cases[i]) for i in cut], targets[cut]),
         (Kind.JOINED, joined, np.concatenate(both)),
         (Kind.BURIED, [padding() + cases[i] + padding() for i in buried], targets[buried]),

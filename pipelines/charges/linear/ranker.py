@@ -17,7 +17,7 @@ from pipelines.storage.model_file import Arrays
 
 _CLUES, _SIGNS = 23, 6
 _NETWORKS, _UNITS = 3, 32
-_UPDATES = 7000
+_UPDATES = 10_000
 _SHARPNESS = 6
 
 
