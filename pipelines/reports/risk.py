@@ -89,7 +89,12 @@ def _rule(report: Report, model: RiskModel) -> None:
         report.table(paper.rules_table(model))
         return
     report.heading(_("Points card"))
-    report.table(paper.card_table(model))
+    # One row an item, with room to write its points, keeps the card to a page.
+    items, answers, points = (column for _name, column in paper.card_table(model).items())
+    choices = (
+        (answers + " → " + points.astype(str)).groupby(items.replace("", None).ffill(), sort=False).agg("  |  ".join)
+    )
+    report.table(pd.DataFrame({_("Item"): choices.index, _("Answer"): choices.to_numpy(), _("Points"): ""}))
     report.heading(_("From total to probability"))
     totals = paper.totals_table(model)
     rows = -(-len(totals) // 3)
@@ -125,6 +130,6 @@ def validation_report(result: Result, *, audits: Sequence[str] = (), existing_sc
     for column in dict.fromkeys([*result.sensitive_columns, *audits]):
         report.heading(_("Group audit: {column}", column=label(column)))
         report.table(result.audit(column).table())
-        report.text(paper.AUDIT_HELP)
+    report.text(paper.AUDIT_HELP)
     _rule(report, model)
     return report.to_bytes()

@@ -112,7 +112,7 @@ class Report:
             row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader" if has_header and not number else "w:cantSplit"))
             for place, (cell, text) in enumerate(zip(row.cells, row_texts, strict=True)):
                 run = cell.paragraphs[0].add_run(text)
-                run.font.size = Pt(self._size - 1)
+                run.font.size = Pt(self._size - 1 if len(lengths) < 7 else 7.5)
                 if number == 0 if has_header else place % 2 == 0:
                     run.bold = True
                     cell._tc.get_or_add_tcPr().append(

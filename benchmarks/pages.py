@@ -1,0 +1,147 @@
+"""The dashboard in Chromium: the first page, clicks on small and large rosters, and a crowded demo.
+
+Every request goes to a server that this script starts on loopback and stops.
+"""
+
+import re
+import shutil
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Browser, Locator, sync_playwright
+
+from benchmarks import inputs
+from benchmarks.harness import print_table, scratch
+from tests.browser.driving import SERVE, Visitor, running_server
+
+_TRAIN = re.compile("Train$")
+_VISITORS, _WAVES = 10, 6
+_EMPTY_APP = (sys.executable, "-m", "streamlit", "run", "--server.headless=true")
+_RUN_ENDS = """() => new Promise(done => {
+    const app = document.querySelector('[data-testid="stApp"]');
+    let start;
+    document.addEventListener('click', () => { start = performance.now(); }, {once: true, capture: true});
+    window.runTime = new Promise(ended => new MutationObserver(() => {
+        if (start && app.dataset.testScriptState === 'notRunning') ended(performance.now() - start);
+    }).observe(app, {attributeFilter: ['data-test-script-state']}));
+    done();
+})"""
+
+
+def _first_page(browser: Browser, *options: str, **server: object) -> float:
+    """From the command to the first heading on screen."""
+    page, start = browser.new_page(), time.perf_counter()
+    with running_server(*options, **server) as running:
+        page.goto(running.url)
+        page.locator("h1").wait_for()
+        elapsed = time.perf_counter() - start
+    page.close()
+    return elapsed
+
+
+def _home(browser: Browser, folder: Path) -> list[list[str]]:
+    (folder / "empty.py").write_text("import streamlit as st\nst.title('Empty')\n")
+    # The empty app is started from the project's folder, so that the project's safe settings apply to it too.
+    empty = {"command": _EMPTY_APP, "port_option": "--server.port", "cwd": Path(__file__).parents[1]}
+    theirs = min(_first_page(browser, str(folder / "empty.py"), **empty) for _run in range(3))
+    ours = min(_first_page(browser, "--workspace", str(folder), command=SERVE) for _run in range(3))
+    return [[f"{theirs:.2f} s", f"{ours:.2f} s", f"{ours / theirs:.2f}x"]]
+
+
+def _timed(visitor: Visitor, target: Locator) -> float:
+    visitor.page.evaluate(_RUN_ENDS)
+    target.click()
+    elapsed = visitor.page.evaluate("window.runTime")
+    visitor.settle()
+    return elapsed
+
+
+def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float, float]]:
+    """For each page, the slowest first click among its parts, and the median of later ones, in milliseconds."""
+    roster, found = inputs.roster(folder, rows), {}
+    tours = {
+        "1. Inspect a roster": ["Where the blanks are", "Rows", "Columns"],
+        "2. Treat the blanks": ["Change and compare", "Filled roster", "Every column"],
+        "3. Train a model": ["Decision tree", "Rules", "Candidate splits", "Pruned tree", "Points card"],
+        "4. Check it, set levels": ["Accuracy", "Fairness across groups", "Levels"],
+        "5. Score a roster": ["Lowest first", "Medium", "Everyone", "Highest first"],
+        "6. Assess one person": ["Fill in a form", "From the roster"],
+    }
+    with running_server("--workspace", str(folder / f"workspace-{rows}")) as running:
+        officer = Visitor(browser, f"{running.url}/roster")
+        officer.page.set_default_timeout(300_000)
+        for title, parts in tours.items():
+            officer.open(title)
+            if title[0] in "15":
+                officer.upload(roster)
+                officer.main.locator(".mj-answer").wait_for()
+            elif title[0] == "3":
+                officer.click(_TRAIN)
+            officer.settle()
+            buttons = [
+                officer.main.get_by_test_id("stButtonGroup").locator("button", has_text=part).first for part in parts
+            ]
+            times = [_timed(officer, button) for _round in range(4) for button in buttons]
+            found[title] = (max(times[: len(parts)]), statistics.median(times[len(parts) :]))
+        officer.page.context.close()
+    return found
+
+
+def _demo(browser: Browser) -> Iterator[list[object]]:
+    """Each wave opens the three jobs' samples and trains. All visitors click before any is waited for."""
+    steps = [
+        ("Home", "Try the sample", 0),
+        ("3. Train a model", _TRAIN, 0),
+        ("Home", "Try the sample", 1),
+        ("Home", "Try the sample", 2),
+    ]
+    answers = ["3,300 people", "Among people it had not seen", "experts' grade", "Article"]
+    with running_server("--demo") as running:
+        for wave in range(1, _WAVES + 1):
+            visitors, start, errors = (
+                [Visitor(browser, running.url) for _visitor in range(_VISITORS)],
+                time.perf_counter(),
+                0,
+            )
+            for (title, button, nth), answer in zip(steps, answers, strict=True):
+                for visitor in visitors:
+                    visitor.open(title)
+                for visitor in visitors:
+                    visitor.main.locator("button:visible", has_text=button).nth(nth).dispatch_event("click")
+                for visitor in visitors:
+                    visitor.main.get_by_text(answer).first.wait_for(timeout=120_000)
+                    errors += visitor.page.get_by_test_id("stAlertContentError").count() + len(visitor.foreign_requests)
+            memory, elapsed = psutil.Process(running.process.pid).memory_info().rss / 2**20, time.perf_counter() - start
+            for visitor in visitors:
+                visitor.page.context.close()
+            yield [wave, f"{elapsed:.0f} s", errors + running.log().count("failed"), f"{memory:,.0f} MB"]
+
+
+def main() -> None:
+    """Print the tables."""
+    with scratch() as name, sync_playwright() as playwright:
+        browser, folder = playwright.chromium.launch(executable_path=shutil.which("chromium")), Path(name)
+        print_table(
+            "From the command to the home page", ["Empty Streamlit app", "Mingjian", "Ratio"], _home(browser, folder)
+        )
+        small, large = (_clicks(browser, folder, rows) for rows in (1000, 1_000_000))
+        rows = (
+            [
+                title,
+                *(
+                    f"{small[title][i]:.0f} ms, {large[title][i]:.0f} ms ({large[title][i] / small[title][i]:.1f}x)"
+                    for i in (0, 1)
+                ),
+            ]
+            for title in small
+        )
+        print_table("Clicks on 1,000 and on 1,000,000 rows", ["Page", "Slowest first click", "Later clicks"], rows)
+        print_table("A demo with ten visitors at a time", ["Wave", "Time", "Errors", "Server's memory"], _demo(browser))
+
+
+if __name__ == "__main__":
+    main()
