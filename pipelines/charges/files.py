@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, BinaryIO, cast
 
 import pandas as pd
@@ -222,11 +223,11 @@ def _parse(line: str, number: int) -> Record:
 
 
 def _columns(records: list[Record]) -> list[str]:
-    names: dict[str, None] = {}
-    for record in records:
-        for key, value in record.items():
-            names |= dict.fromkeys([f"{key}.{inner}" for inner in value] if isinstance(value, dict) else [key])
-    return list(names)
+    shapes = dict.fromkeys(
+        (key, *value) if isinstance(value, dict) else (key,) for record in records for key, value in record.items()
+    )
+    names = ([f"{key}.{name}" for name in inner] or [key] for key, *inner in shapes)
+    return list(dict.fromkeys(chain.from_iterable(names)))
 
 
 def _value(record: Record, name: str) -> Any:
@@ -238,8 +239,8 @@ def _value(record: Record, name: str) -> Any:
 
 
 def _as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
+    if type(value) in (str, int):
+        return str(value)
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
         return "; ".join(map(_as_text, value))
     return "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -42,7 +42,7 @@ class Outcome(IntEnum):
 REASONS = {
     Outcome.NOT_CHINESE: Message("The text is not in Chinese. The model reads Chinese only."),
     Outcome.TOO_SHORT: Message("The text is too short. Say who did what, to whom, and with what result."),
-    Outcome.NO_OFFENCE: Message("The text does not seem to describe an offence."),
+    Outcome.NO_OFFENCE: Message("The text does not seem to describe an offence. If it does, give more detail."),
     Outcome.UNSURE: Message("No charge is likely enough to name. Add the act, the intent and the result."),
 }
 

@@ -69,11 +69,14 @@ def _survey(model: ChargeModel, brought: Brought, facts: str) -> Survey:
 
 def _downloads(survey: Survey) -> None:
     stem = _("charges")
-    with st.container(horizontal=True):
-        if survey.tally.rows <= XLSX_ROWS and survey.longest <= XLSX_CHARACTERS:
+    fits_a_sheet = survey.tally.rows <= XLSX_ROWS and survey.longest <= XLSX_CHARACTERS
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if fits_a_sheet:
             download(_("Download XLSX"), f"{stem}.xlsx", lambda: survey.to_bytes("xlsx"), primary=True)
         download(_("Download CSV"), f"{stem}.csv", lambda: survey.to_bytes("csv"))
         download(_("Download JSON Lines"), f"{stem}.jsonl", lambda: survey.to_bytes("jsonl"))
+        if not fits_a_sheet:
+            text.hint(_("No XLSX: a text is too long for a cell, or there are too many rows."))
 
 
 def _check(model: ChargeModel, brought: Brought, facts: str) -> None:
