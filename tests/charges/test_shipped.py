@@ -74,6 +74,10 @@ def test_each_charge_has_its_own_evidence(shipped):
     assert best("走私、贩卖、运输、制造毒品") != best("容留他人吸毒")
 
 
+def test_one_sentence_in_court_wording_is_an_offence(shipped):
+    assert shipped.predict(["4月，林某某趁被害人熟睡，翻窗入室，窃取现金2600元和一台电脑。"]) == [["盗窃"]]
+
+
 def test_a_text_past_the_limit_is_refused(shipped):
     with pytest.raises(UserError, match="200,000"):
         shipped.predict(["字" * 200_001])

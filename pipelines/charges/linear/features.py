@@ -48,6 +48,16 @@ def presence(counts: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((np.ones_like(counts.data), counts.indices, counts.indptr), shape=counts.shape)
 
 
+def correlations(present: sparse.csr_array, targets: Floats, votes: Floats) -> sparse.coo_array:
+    """Charges x buckets, where the two occur together. Most of one shared case is put down to chance."""
+    labels, total = sparse.csr_array(targets.T * votes), votes.sum()
+    joint = (labels @ present).tocoo()
+    of_charge, of_bucket = (labels.sum(axis=1) / total)[joint.row], (votes @ present / total)[joint.col]
+    spread = np.sqrt(np.abs(of_charge * (1 - of_charge) * of_bucket * (1 - of_bucket)) + 1e-12)
+    joint.data = ((joint.data - 0.9) / total - of_charge * of_bucket) / spread
+    return joint
+
+
 @dataclass(frozen=True)
 class Features:
     """The buckets that a model reads, and the weight of each. The first, bucket 0, stands for none."""
@@ -62,15 +72,8 @@ class Features:
         frequency = votes @ present
         buckets = np.union1d(np.flatnonzero(frequency >= 2), [0, *required])
         frequency = np.maximum(frequency[buckets], 1)
-        labels = sparse.csr_array(targets.T * votes)
-        joint = (labels @ present)[:, buckets].tocoo()
-        total = votes.sum()
-        of_charge, of_bucket = (labels.sum(axis=1) / total)[joint.row], (frequency / total)[joint.col]
-        # The correlation of bucket and charge, with most of one shared case put down to chance.
-        spread = np.sqrt(of_charge * (1 - of_charge) * of_bucket * (1 - of_bucket) + 1e-12)
-        strongest = np.full(len(buckets), 0.01)
-        np.maximum.at(strongest, joint.col, ((joint.data - 0.9) / total - of_charge * of_bucket) / spread)
-        weights = strongest**0.3 * (1 + np.log(total / frequency)) ** 0.8
+        strongest = np.maximum(correlations(present, targets, votes).tocsc()[:, buckets].max(axis=0).toarray(), 0.01)
+        weights = strongest**0.3 * (1 + np.log(votes.sum() / frequency)) ** 0.8
         worth = np.where(np.isin(buckets, [0, *required]), np.inf, weights * np.sqrt(frequency))
         kept = np.sort(np.argsort(-worth, kind="stable")[:MOST_FEATURES])
         return cls(buckets[kept].astype(np.uint32), (weights / weights[kept].mean())[kept].astype(np.float32))

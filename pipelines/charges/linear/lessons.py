@@ -21,11 +21,12 @@ class Kind(IntEnum):
     EVERYDAY = 2
     HARMLESS = 3
     BACKGROUND = 4
-    EXCERPT = 5
-    JOINED = 6
-    BURIED = 7
-    LONG_BACKGROUND = 8
-    CUT_SHORT = 9  # so that where a source cuts its texts says nothing about the charges
+    GIST = 5
+    EXCERPT = 6
+    JOINED = 7
+    BURIED = 8
+    LONG_BACKGROUND = 9
+    CUT_SHORT = 10  # so that where a source cuts its texts says nothing about the charges
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class Lessons:
             np.concatenate([targets for _, _, targets in parts]),
             np.concatenate([np.full(len(texts), kind) for kind, texts, _ in parts]),
         )
+
+    def extended(self, kind: Kind, texts: list[str], targets: Floats) -> "Lessons":
+        """These lessons, and then some more."""
+        kinds = np.append(self.kinds, np.full(len(texts), kind))
+        return Lessons(self.texts + texts, np.concatenate([self.targets, targets]), kinds)
 
     def of(self, kind: Kind, rows: Integers) -> tuple[Kind, list[str], Floats]:
         """The texts of one kind among some rows."""
@@ -88,7 +94,7 @@ def practice(lessons: Lessons, rows: Integers, random: np.random.Generator) -> L
         return "。".join(filler[i] for i in random.integers(len(filler), size=int(2 ** random.uniform(1, 7))))
 
     everyone = np.arange(len(cases))
-    cut, buried = pick(0.2, np.flatnonzero(targets.sum(axis=1) == 1)), pick(0.02, everyone)
+    cut, buried = pick(0.1, np.flatnonzero(targets.sum(axis=1) == 1)), pick(0.02, everyone)
     shortened = pick(0.6, everyone)
     first, second = pick(0.04, everyone), pick(0.04, everyone)
     joined = [cases[a] + cases[b] for a, b in zip(first, second, strict=True)]
@@ -98,6 +104,7 @@ def practice(lessons: Lessons, rows: Integers, random: np.random.Generator) -> L
     both = [np.maximum(targets[first], targets[second]), np.maximum(meanings[one], meanings[other])]
     return Lessons.join(
         *plain,
+        lessons.of(Kind.GIST, rows),
         (Kind.LONG_BACKGROUND, paragraphs, no_charges),
         (Kind.CUT_SHORT, [cases[i][: random.integers(100, 400)] for i in shortened], targets[shortened]),
         (Kind.EXCERPT, [excerpt(cases[i]) for i in cut], targets[cut]),

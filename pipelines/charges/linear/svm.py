@@ -13,7 +13,6 @@ from pipelines.charges.progress import Losses, Step, Watcher
 from pipelines.charges.text import Floats, Integers
 
 _BLOCK = 128
-_PASSES = 6
 _STEPS = 12
 _PENALTY = 0.4
 # A case should score at least 1 for its charges, and at most this for the others.
@@ -51,6 +50,7 @@ def fit_svm(
     vectors: sparse.csr_array,
     targets: Floats,
     importance: Floats,
+    passes: int,
     random: np.random.Generator,
     watch: Watcher,
 ) -> Floats:
@@ -63,10 +63,10 @@ def fit_svm(
         blocks.append(_Block(used, part[:, used], (part @ part.T).toarray(), penalty, targets[rows] > 0, duals))
         watch(Step(0))
     weights = np.zeros((vectors.shape[1], targets.shape[1]), np.float32)
-    for number in range(_PASSES):
+    for number in range(passes):
         loss = 0.0
         for done, place in enumerate(random.permutation(len(blocks))):
             loss += blocks[place].improve(weights)
-            watch(Step((number + done / len(blocks)) / _PASSES))
-        watch(Step((number + 1) / _PASSES, Losses(loss / len(targets))))
+            watch(Step((number + done / len(blocks)) / passes))
+        watch(Step((number + 1) / passes, Losses(loss / len(targets))))
     return weights
