@@ -21,15 +21,15 @@ from tests.browser.driving import SERVE, Visitor, running_server
 _TRAIN = re.compile("Train$")
 _VISITORS, _WAVES = 10, 6
 _EMPTY_APP = (sys.executable, "-m", "streamlit", "run", "--server.headless=true")
-_RUN_ENDS = """() => new Promise(done => {
-    const app = document.querySelector('[data-testid="stApp"]');
-    let start;
-    document.addEventListener('click', () => { start = performance.now(); }, {once: true, capture: true});
-    window.runTime = new Promise(ended => new MutationObserver(() => {
-        if (start && app.dataset.testScriptState === 'notRunning') ended(performance.now() - start);
-    }).observe(app, {attributeFilter: ['data-test-script-state']}));
-    done();
-})"""
+# Notes when the server last sent anything.
+_WATCH = """const Socket = WebSocket;
+window.WebSocket = class extends Socket {
+    constructor(...given) {
+        super(...given);
+        this.addEventListener('message', () => { window.answered = performance.now(); });
+    }
+};
+document.addEventListener('click', () => { window.clicked = performance.now(); }, true);"""
 
 
 def _first_page(browser: Browser, *options: str, **server: object) -> float:
@@ -53,11 +53,11 @@ def _home(browser: Browser, folder: Path) -> list[list[str]]:
 
 
 def _timed(visitor: Visitor, target: Locator) -> float:
-    visitor.page.evaluate(_RUN_ENDS)
+    """From a click to the server's last message about it."""
     target.click()
-    elapsed = visitor.page.evaluate("window.runTime")
+    visitor.page.wait_for_function("window.answered > window.clicked")
     visitor.settle()
-    return elapsed
+    return visitor.page.evaluate("window.answered - window.clicked")
 
 
 def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float, float]]:
@@ -73,7 +73,9 @@ def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float,
     }
     with running_server("--workspace", str(folder / f"workspace-{rows}")) as running:
         officer = Visitor(browser, f"{running.url}/roster")
-        officer.page.set_default_timeout(300_000)
+        officer.page.add_init_script(_WATCH)
+        officer.page.reload()
+        officer.page.set_default_timeout(90_000)
         for title, parts in tours.items():
             officer.open(title)
             if title[0] in "15":

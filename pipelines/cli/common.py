@@ -33,6 +33,19 @@ Dates = Annotated[
     typer.Option(help="How to read 03/04/2024.", rich_help_panel=_READING),
 ]
 
+Kinds = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--kind", metavar="COL=KIND", help="number, date, category, text or identifier.", rich_help_panel=_READING
+    ),
+]
+Missing = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--missing", metavar="COL=CODE", help="A code that means missing, such as -9.", rich_help_panel=_READING
+    ),
+]
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -44,6 +57,8 @@ def read(
     header_row: int | None = None,
     dates: DateOrder | None = None,
     *,
+    kinds: Sequence[str] | None = None,
+    missing: Sequence[str] | None = None,
     for_model: Collection[str] = (),
 ) -> Table:
     """Read a table and tell the user what was noticed, except in the columns that a model reads its own way."""
@@ -51,7 +66,27 @@ def read(
 
     separator = "\t" if separator in ("tab", "\\t") else separator
     table = read_table(file, ReadOptions(sheet, encoding, separator, header_row, dates))
+    table = _corrected(table, kinds or (), missing or ())
     notify(table.notices_without(for_model))
+    return table
+
+
+def _corrected(table: Table, kinds: Sequence[str], missing: Sequence[str]) -> Table:
+    from pipelines.tables.fields import find_column
+    from pipelines.tables.kinds import KINDS
+
+    def pairs(options: Sequence[str]) -> list[tuple[str, str]]:
+        return [
+            (find_column(name or value, table.columns), value)
+            for name, _sign, value in (o.rpartition("=") for o in options)
+        ]
+
+    chosen, codes = dict(pairs(kinds)), pairs(missing)
+    for name in dict.fromkeys([*chosen, *(name for name, _code in codes)]):
+        kind = next((kind for kind in KINDS if kind == chosen.get(name)), None)
+        if name in chosen and kind is None:
+            raise UserError("There is no kind named {name}. Choose from: {names}", name=chosen[name], names=list(KINDS))
+        table = table.corrected(name, kind, tuple(code for column, code in codes if column == name))
     return table
 
 

@@ -12,12 +12,15 @@ from pipelines.cli.common import (
     File,
     HeaderRow,
     Json,
+    Kinds,
+    Missing,
     ModelIn,
     ModelOut,
     Out,
     Separator,
     Sheet,
 )
+from pipelines.errors import UserError
 from pipelines.i18n import _
 
 app = typer.Typer(help="Train a risk model on a roster, and score people with it.", no_args_is_help=True)
@@ -47,7 +50,9 @@ def train(
     capacity: Annotated[float, typer.Option(min=0.01, max=0.9, help="The share of people to rate high.")] = 0.15,
     cutoffs: Annotated[tuple[float, float] | None, typer.Option(help="Probabilities for medium and high.")] = None,
     existing_score: Annotated[str | None, typer.Option(metavar="COL", help="A score to compare with.")] = None,
-    audit: Annotated[list[str] | None, typer.Option(metavar="COL", help="More groups for the report.")] = None,
+    audit: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Show errors for each group of a column.")
+    ] = None,
     report: Annotated[Path | None, typer.Option(metavar="DOCX", help="Write the validation report.")] = None,
     as_json: Json = False,
     sheet: Sheet = None,
@@ -55,6 +60,8 @@ def train(
     separator: Separator = None,
     header_row: HeaderRow = None,
     dates: Dates = None,
+    kinds: Kinds = None,
+    missing: Missing = None,
 ) -> None:
     """Validate a model on held-out people, then fit it on everyone and save it."""
     from pipelines.imputation import plan_for
@@ -64,8 +71,10 @@ def train(
     from pipelines.risk.training import Settings, Study
 
     common.check_output(output, file)
+    if report and report.resolve() == output.resolve():
+        raise UserError("The model and the report need different file names.")
     levels = Levels.from_cutoffs(*cutoffs) if cutoffs else None
-    table = common.read(file, sheet, encoding, separator, header_row, dates)
+    table = common.read(file, sheet, encoding, separator, header_row, dates, kinds=kinds, missing=missing)
     plan = None if strategy == "auto" else plan_for(table, strategy, target=target)
     shape = Shape(max_leaves=max_leaves, max_items=max_items, guided=not plain)
     study = Study(
@@ -74,6 +83,7 @@ def train(
     )
     result = study.result(method, levels=levels, capacity=capacity)
     model, comparison = result.model, result.comparison(existing_score)
+    audits = [result.audit(column) for column in audit or ()]
     if report:
         from pipelines.reports.risk import validation_report
 
@@ -84,6 +94,9 @@ def train(
     if not as_json:
         common.print_card(model.card())
         common.say(comparison or "")
+        for one in audits:
+            figures = one.table()
+            common.print_table(list(figures), figures.to_numpy().tolist())
         return
     rule, about = model.rule, model.about
     common.print_json(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pipelines.cli import common
-from pipelines.cli.common import Dates, Encoding, File, HeaderRow, Json, Out, Separator, Sheet
+from pipelines.cli.common import Dates, Encoding, File, HeaderRow, Json, Kinds, Missing, Out, Separator, Sheet
 from pipelines.i18n import _, join
 
 app = typer.Typer()
@@ -21,12 +21,14 @@ def inspect(
     separator: Separator = None,
     header_row: HeaderRow = None,
     dates: Dates = None,
+    kinds: Kinds = None,
+    missing: Missing = None,
 ) -> None:
     """Show each column's kind and what is missing."""
     from pipelines.tables import describe
     from pipelines.tables.info import summary_rows
 
-    table = common.read(file, sheet, encoding, separator, header_row, dates)
+    table = common.read(file, sheet, encoding, separator, header_row, dates, kinds=kinds, missing=missing)
     columns = describe(table)
     if as_json:
         keys = ("name", "kind", "missing", "distinct", "min", "max")
@@ -72,6 +74,8 @@ def impute(
     separator: Separator = None,
     header_row: HeaderRow = None,
     dates: Dates = None,
+    kinds: Kinds = None,
+    missing: Missing = None,
 ) -> None:
     """Fill in missing values. Cells that were not missing stay as typed."""
     from pipelines.imputation import fill_table, plan_for
@@ -79,7 +83,7 @@ def impute(
 
     format_of(output)
     common.check_output(output, file)
-    table = common.read(file, sheet, encoding, separator, header_row, dates)
+    table = common.read(file, sheet, encoding, separator, header_row, dates, kinds=kinds, missing=missing)
     plan = plan_for(table, strategy, by=by, value=value, target=target)
     filled = fill_table(table, plan, target=target)
     save(filled.frame, output)

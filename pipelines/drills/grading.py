@@ -11,7 +11,7 @@ import pandas as pd
 from pipelines.drills.advice import targets, with_targets
 from pipelines.drills.model import DrillModel, Grader
 from pipelines.errors import UserError
-from pipelines.i18n import Message, _
+from pipelines.i18n import Message, _, join
 from pipelines.lazy import cached_property
 from pipelines.questions import value_text
 from pipelines.tables import ColumnSpec
@@ -170,7 +170,12 @@ def grade(model: DrillModel, frame: pd.DataFrame) -> Grades:
             "Row {row} has no indicator that applies, so it cannot be graded. Fill in at least one.",
             row=frame.index[available.argmin()],
         )
-    return Grades(model, typed.frame, group, typed.notices)
+    notices = typed.notices
+    if not document.general.rule.rescales and len(rows := frame.index[typed.frame.isna().mean(axis=1) > 2 / 3]):
+        notices.append(
+            Message("These rows lack most answers, so their results say little: {rows}", rows=join(rows[:11], most=10))
+        )
+    return Grades(model, typed.frame, group, notices)
 
 
 def _assumed(grader: Grader, specs: dict[str, ColumnSpec], frame: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:

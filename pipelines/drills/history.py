@@ -27,7 +27,10 @@ _KNOWN_GRADES = (
 )
 _MANY_CATEGORIES = 6
 _MOST_CATEGORIES = 40
-_WHEN_OR_WHERE = re.compile(r"^(年份|年度|年|月份|year|month|地区|区域|地点|组织单位|region|district|place)$")
+_TOTAL = re.compile(r"^(总分|总得分|综合得分|评估得分|总评分|(total|overall) score)$")
+_WHEN_OR_WHERE = re.compile(
+    r"^(年份|年度|年|月份|次序|场次|届次|year|month|地区|区域|地点|组织单位|region|district|place)$"
+)
 
 
 def usual_order(answers: Sequence[str]) -> tuple[str, ...] | None:
@@ -74,13 +77,18 @@ def read_grades(series: pd.Series, grades: Sequence[str] | None) -> tuple[tuple[
     return order, ranks
 
 
-def why_not_an_indicator(spec: ColumnSpec, rows: int) -> Message | None:
+def why_not_an_indicator(spec: ColumnSpec, rows: int, *, is_stated: bool) -> Message | None:
     """The reason to leave a column out. One that names each drill would have a perfect gain and teach nothing."""
     if spec.kind == "identifier" or len(spec.categories) > min(_MOST_CATEGORIES, max(0.6 * rows, 5)):
         return Message("a name or ID, or nearly as many answers as drills")
-    if spec.kind == "date" or _WHEN_OR_WHERE.search(header_words(spec.name)):
+    if spec.kind in ("text", "empty"):
+        return Message("free text or empty")
+    if len(spec.categories) == 1 or (spec.seen and spec.seen[0] == spec.seen[1]):
+        return Message("the same in every drill")
+    words = "" if is_stated else header_words(spec.name)
+    if spec.kind == "date" or _WHEN_OR_WHERE.search(words):
         return Message("it says when or where, not how well")
-    return Message("free text or empty") if spec.kind in ("text", "empty") else None
+    return Message("a total score, which the grade is made from") if _TOTAL.search(words) else None
 
 
 def describe_indicators(

@@ -78,11 +78,13 @@ def preset(spec: ColumnSpec) -> Indicator:
     >>> preset(ColumnSpec("接警时间", "number")).better, preset(ColumnSpec("personnel", "number")).better
     ('low', None)
     """
-    indicator = Indicator(name=spec.name, unit=spec.unit, order=spec.categories if spec.ordered else ())
+    no, yes = (find_answer(word, spec.categories) for word in ("no", "yes"))
+    yes_or_no = (no, yes) if no and yes else ()
+    indicator = Indicator(name=spec.name, unit=spec.unit, order=spec.categories if spec.ordered else yes_or_no)
     words = re.sub(r" \S*元$", "", header_words(spec.name))
     for pattern, (unit, better, controllable) in _PRESETS.items():
         if spec.kind == "number" and re.search(f"({pattern})$", words):
-            unit = spec.unit or ("" if spec.is_fraction else unit)
+            unit = spec.unit or ("" if spec.is_fraction and unit == "%" else unit)
             return Indicator(name=spec.name, unit=unit, better=better, confirmed=True, controllable=controllable)
     return indicator
 
@@ -99,7 +101,8 @@ def read_indicators(frame: pd.DataFrame) -> list[Indicator]:
         )
     cells = frame[list(headers.values())].astype("str").fillna("").set_axis(list(headers), axis=1)
     rows = {
-        row: {key: tidy(text) for key, text in values.items()} | {"indicator": values["indicator"].strip()}
+        row: {key: re.sub(r"^[-—/]+$|^[≤≥]", "", tidy(text)) for key, text in values.items()}
+        | {"indicator": values["indicator"].strip()}
         for row, values in cells.iterrows()
     }
     indicators = [_indicator(row, values) for row, values in rows.items() if values["indicator"]]
@@ -143,7 +146,9 @@ def _indicator(row: object, cells: dict[str, str]) -> Indicator:
         return values.tolist()
 
     better = _DIRECTIONS.get(cells["better"].casefold())
-    controllable = find_answer(cells["controllable"] or "no", ["no", "yes"])
+    controllable = find_answer(
+        {"可控": "yes", "不可控": "no", "": "no"}.get(cells["controllable"], cells["controllable"]), ["no", "yes"]
+    )
     if cells["better"] and not better:
         raise refuse("better", "high / low")
     if controllable is None:

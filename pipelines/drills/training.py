@@ -56,7 +56,11 @@ class Study:
         self.group_by = (
             learn_types(self.raw[[group_by]], [ColumnSpec(group_by, "category")]).specs[0] if group_by else None
         )
-        reasons = {spec.name: why_not_an_indicator(spec, len(self.ranks)) for spec in typed.specs}
+        stated = match_columns([indicator.name for indicator in settings.indicators], self.raw.columns).values()
+        reasons = {
+            spec.name: why_not_an_indicator(spec, len(self.ranks), is_stated=spec.name in stated)
+            for spec in typed.specs
+        }
         reasons |= dict.fromkeys(
             require_columns(settings.ignore, self.raw.columns).values(), Message("left out at your request")
         )
@@ -70,8 +74,10 @@ class Study:
                 count=len(specs),
             )
         unused = match_columns([indicator.name for indicator in settings.indicators], [target, *self.excluded])
+        unitless = [spec.name for spec in specs if not spec.unit and spec.name not in stated]
         self.given, specs = describe_indicators(specs, [i for i in settings.indicators if i.name not in unused])
         self.specs = {spec.name: spec for spec in specs}
+        self._assumed_units = [f"{name} ({self.specs[name].unit})" for name in unitless if self.specs[name].unit]
         self.frame = conform(self.raw, specs, strict=False).frame
 
     @cached_property
@@ -102,6 +108,12 @@ class Study:
     def notices(self) -> list[Message]:
         """What the planner should know about the history."""
         notices = category_warnings(list(self.specs.values()))
+        if self._assumed_units:
+            notices.append(
+                Message(
+                    "The file gives no unit for these, so the usual one is assumed: {units}", units=self._assumed_units
+                )
+            )
         if self.ungraded:
             notices.append(
                 Message("Drills left out of training because they have no grade: {count:,}", count=self.ungraded)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pipelines.errors import UserError
 from pipelines.i18n import _
 from pipelines.imputation.imputer import fit_imputer
-from pipelines.imputation.strategies import FILLABLE, Plan, Strategy, dropped_columns, recommend
+from pipelines.imputation.strategies import FILLABLE, Choice, Plan, Strategy, dropped_columns, recommend
 from pipelines.questions import value_text
 from pipelines.tables import ColumnSpec, Table
 from pipelines.tables.cells import Cells, Mask
@@ -42,12 +42,12 @@ def plan_for(
 ) -> Plan:
     """One strategy for every column with blanks, or with ``auto`` each column's recommendation.
 
-    A category that the strategy does not suit gets its usual answer instead.
+    A category that the strategy does not suit gets its usual answer instead. ``auto`` never drops a column.
     """
     specs = {spec.name: spec for spec in without(table, target)}
     plan = {column: found.choice for column, found in recommend(table.frame, specs.values()).items()}
     if name == "auto":
-        return plan
+        return plan | dict.fromkeys(dropped_columns(plan), Choice(strategy=Strategy.LEAVE))
     try:
         strategy = Strategy(name.lower().replace("_", "-"))
     except ValueError as error:
@@ -85,6 +85,7 @@ def fill_table(table: Table, plan: Plan, *, target: str | None = None) -> Filled
     marks = pd.DataFrame(False, text.index, text.columns)
     for fill in imputer.fills:
         column, gaps = table.columns[fill.column], fill.gaps(table.frame)
+        gaps = gaps & ~column.strange.take(column.cells.codes)  # What someone typed is never overwritten.
         if fill.strategy == Strategy.OWN_VALUE or fill.new_answer:
             places, texts = np.zeros(gaps.sum(), int), [fill.new_answer or word]
         elif fill.value is not None:

@@ -109,14 +109,14 @@ def recommend(frame: pd.DataFrame, specs: Iterable[ColumnSpec]) -> dict[str, Rec
         if spec.kind in (*FILLABLE, "empty") and blank.any():
             pattern = patterns.get(spec.name)
             blank = blank[~pattern.rows(frame)] if pattern else blank
-            strategy, reason = _recommend(spec, float(blank.mean()))
+            strategy, reason = _recommend(spec, float(blank.mean()), frame[spec.name].head(5000).nunique())
             found[spec.name] = Recommendation(
                 Choice(strategy=strategy, not_applicable=pattern), reason, int(blank.sum())
             )
     return found
 
 
-def _recommend(spec: ColumnSpec, share: float) -> tuple[Strategy, Message]:
+def _recommend(spec: ColumnSpec, share: float, distinct: int) -> tuple[Strategy, Message]:
     if share == 0:
         return Strategy.LEAVE, Message("Its blanks mean “not applicable”, so there is nothing to fill.")
     if share > MOSTLY_MISSING:
@@ -129,6 +129,10 @@ def _recommend(spec: ColumnSpec, share: float) -> tuple[Strategy, Message]:
     if spec.kind == "category" and not spec.ordered:
         return Strategy.OWN_VALUE, Message(
             "Only {share:.1%} is missing. Marking it keeps every row and invents no answer.", share=share
+        )
+    if spec.kind == "number" and distinct <= 4:
+        return Strategy.MOST_FREQUENT, Message(
+            "Only {share:.1%} is missing, and its few values may be codes.", share=share
         )
     return Strategy.MEDIAN, Message(
         "Only {share:.1%} is missing, and extreme values do not sway the median.", share=share

@@ -66,7 +66,8 @@ def read_outcome(series: pd.Series, positive: Sequence[object], missing_codes: t
     names, codes = answers.cat.categories.tolist(), answers.array.codes
     if len(names) < 2:
         raise UserError(
-            "{column} has only one outcome or none. Training needs people with the outcome and people without it.",
+            "{column} has only one outcome or none. Training needs people with the outcome and people without it. "
+            "A blank counts as unknown, not as no.",
             column=column,
         )
     chosen = [find_answer(str(value), names) for value in positive]

@@ -19,7 +19,7 @@ from pipelines.storage.workspace import Entry
 from pipelines.tables import Table
 from pipelines.tables.cells import Integers, tidy
 from pipelines.tables.checks import identifies_people
-from pipelines.tables.fields import header_words, label
+from pipelines.tables.fields import NAME_HEADERS, header_words, label
 from pipelines.tables.frames import as_numbers, from_numbers
 
 
@@ -92,7 +92,7 @@ class Decision:
 def subjects(table: Table, positions: Integers) -> list[str]:
     """What to call some of a roster's people: by their ID and name, or else their row."""
     named = [c for c in table.columns.values() if identifies_people(c)][:1]
-    named += [c for name, c in table.columns.items() if header_words(name) in ("姓名", "name", "full name")][:1]
+    named += [c for name, c in table.columns.items() if header_words(name) in NAME_HEADERS][:1]
     cells = [column.cells.tidied.take(column.cells.codes[positions]).to_pylist() for column in named]
     return [
         " ".join(parts).strip() or _("row {row}", row=row)

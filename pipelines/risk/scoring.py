@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipelines.i18n import Message, _
+from pipelines.i18n import Message, _, join
 from pipelines.lazy import cached_property
 from pipelines.risk.drift import drift_notices
 from pipelines.risk.levels import LEVELS
@@ -74,9 +74,19 @@ class Scores:
             return series.isna().to_numpy()
         return (series.array.codes < 0) | (series.array.codes >= len(spec.categories))
 
+    @cached_property
+    def mostly_unanswered(self) -> Mask:
+        """Who lacks over two thirds of the answers that the model asks for."""
+        columns = self.model.rule.columns
+        lacking = sum((self.unanswered(column) for column in columns), np.zeros(len(self.slots), np.int16))
+        return 3 * lacking > 2 * len(columns)
+
     def reasons(self) -> tuple[Integers, list[list[str]]]:
         """Each person's place in a list of the distinct sets of reasons, which are few."""
         chosen, texts = self._card_reasons() if self.model.rule.card else self._tree_reasons()
+        if self.mostly_unanswered.any():
+            chosen = np.vstack([self.mostly_unanswered * len(texts), chosen])
+            texts.append(_("Most answers are missing, so this score says little about this person."))
         key = np.zeros(len(self.slots), np.int64)
         for slot in chosen:
             if key.max() > 2**40:
@@ -159,7 +169,12 @@ def score(model: RiskModel, frame: pd.DataFrame) -> Scores:
     typed = model.predictor.read(frame)
     filled = model.predictor.imputer.transform(typed.frame)
     notices = typed.notices + drift_notices(typed.frame, model.profiles)
-    return Scores(model, typed.frame, filled, model.rule.slots(filled), notices)
+    scores = Scores(model, typed.frame, filled, model.rule.slots(filled), notices)
+    if len(rows := frame.index[scores.mostly_unanswered]):
+        notices.append(
+            Message("These rows lack most answers, so their results say little: {rows}", rows=join(rows[:11], most=10))
+        )
+    return scores
 
 
 def _assumed(text: str) -> str:

@@ -46,16 +46,21 @@ REASONS: dict[Reason, Message] = {
 NEVER_USABLE: tuple[Reason, ...] = ("identifier", "text", "empty", "constant")
 
 _PROTECTED = re.compile(
-    r"民族|种族|族别|[汉回藏]族|国籍|宗教|信仰|信教|政治面貌|党派|党员|五独|五涉|"
-    r"\b(race|racial|ethnic\w*|hispanic|latino|nationality|citizenship|religio\w+|"
+    r"民族|种族|族别|[汉回藏]族|国籍|宗教|信仰|信教|政治面貌|党派|党员|五独|五涉|^(mz|zjxy|zzmm|gj)(dm|mc)?$|minzu|zongjiao|"
+    r"\b(race|racial|ethnic\w*|hispanic|latino|african american|caucasian|nationality|citizenship|religio\w+|"
     r"faith|politic(s|al)(?! rights)|party affiliation|caste)\b"
 )
 _SEX = re.compile(r"性别|\b(sex|gender)$")
 _AFTERWARDS = re.compile(
-    r"解除(类型|方式|原因)|解矫(类型|方式|原因)|收监|奖惩|期间表现|脱管|(再犯罪?|重新犯罪)(日期|时间|罪名|类型|次数|间隔)|新罪|"
+    r"解除(类型|方式|原因)|撤销(缓刑|假释)|矫正状态|解矫(类型|方式|原因)|收监|奖惩|期间表现|脱管|(再犯罪?|重新犯罪)(日期|时间|罪名|类型|次数|间隔)|新罪|"
     r"\b(new (offen[sc]e|charge|arrest|crime)|days to (return|recid\w*|re ?arrest)|"
     r"recid\w* (type|date|reporting)|is (violent )?recid)\b"
 )
+_PROTECTED_ANSWER = re.compile(
+    r"(?i).{1,5}族$|.{1,4}教$|中共|党员|团员$|^群众$|^[汉回藏蒙满壮苗彝维]$|"
+    r"^(white|black|asian|hispanic|caucasian|african.american|christian|catholic|muslim|buddhist)\b"
+)
+_AFTERWARDS_ANSWER = re.compile(r"^(已|因)?(收监|再犯罪|重新犯罪|撤销(缓刑|假释)|期满解[除矫])")
 _BEFORE = re.compile(r"曾|既往|此前|历史|\b(prior|previous|past)\b")
 _BIRTH = re.compile(r"出生|生日|\b(birth\w*|dob)\b")
 _SAMPLE_ROWS = 30_000
@@ -149,10 +154,10 @@ def _reason(series: pd.Series, spec: ColumnSpec, rows: Integers, outcome: Intege
     if spec.kind in ("identifier", "text", "empty"):
         return spec.kind
     field, words = known_field(spec.name), header_words(spec.name)
-    is_ethnicity = sum(answer.endswith("族") for answer in spec.categories) > len(spec.categories) / 2
-    if _is_protected(spec.name) or is_ethnicity:
+    if _is_protected(spec.name) or 2 * _count(_PROTECTED_ANSWER, spec) >= max(len(spec.categories), 2):
         return "protected"
-    if field.role == "afterwards" if field else _AFTERWARDS.search(words) and not _BEFORE.search(words):
+    sounds_late = _AFTERWARDS.search(words) or (len(spec.categories) <= 12 and _count(_AFTERWARDS_ANSWER, spec))
+    if field.role == "afterwards" if field else sounds_late and not _BEFORE.search(words):
         return "afterwards"
     groups = _groups(series.take(rows))
     if groups.min() == groups.max() and series.nunique(dropna=False) == 1:
@@ -165,6 +170,10 @@ def _reason(series: pd.Series, spec: ColumnSpec, rows: Integers, outcome: Intege
     if _gives_away(groups, outcome):
         return "values"
     return "date" if spec.kind == "date" and not _BIRTH.search(words) else None
+
+
+def _count(pattern: re.Pattern[str], spec: ColumnSpec) -> int:
+    return sum(bool(pattern.match(answer)) for answer in spec.categories[:200])
 
 
 def _groups(series: pd.Series, ranges: int = 20) -> Integers:
@@ -184,6 +193,8 @@ def _is_one_sided(group: np.ndarray, outcome: Integers, covering: float) -> bool
 
 def _gives_away(groups: Integers, outcome: Integers) -> bool:
     """Rates learned on each half of the rows are judged on the other, so rare values cannot fake a leak."""
+    if len(groups) >= 30 and len(np.unique(groups * 2 + outcome)) == len(np.unique(groups)) <= 3:
+        return True  # a copy of the outcome, however few had it
     half = np.arange(len(groups)) % 2
     learned = np.empty(len(groups))
     for side in (0, 1):
@@ -192,7 +203,7 @@ def _gives_away(groups: Integers, outcome: Integers) -> bool:
         learned[half != side] = ((had + 0.01 * outcome.mean()) / (size + 0.01))[groups[half != side]]
     enough = min(outcome.sum(), len(outcome) - outcome.sum()) >= 5
     return bool(enough and Tally.of(learned, outcome).auc.value >= _GIVES_AWAY_AUC) or _is_one_sided(
-        learned > 0.98, outcome, 0.4
+        learned > 0.98, outcome, 0.25
     )
 
 

@@ -34,7 +34,7 @@ from pipelines.risk.validation import (
 from pipelines.tables import Table
 from pipelines.tables.cells import Floats, Integers, Mask
 from pipelines.tables.checks import identifies_people
-from pipelines.tables.fields import find_column, label
+from pipelines.tables.fields import NAME_HEADERS, find_column, header_words, label, match_columns
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Study:
             list(self.specs.values()),
             self.outcome.had,
             settings.plan,
-            ignore=settings.ignore,
+            ignore=[name for name in settings.ignore if not match_columns([name], [self.target])],
             include=settings.include,
         )
         self.training, self.held_out = self._split()
@@ -334,12 +334,13 @@ def share_experiment(
 
 
 def _people(table: Table, person: str | None, rows: Mask) -> Integers | None:
-    """A number for each person, or nothing if no one is listed twice. A row without an ID is its own person."""
+    """A number for each person, by ID or else by name, or nothing if no one is listed twice."""
     columns = (
         [table.columns[find_column(person, table.columns)]]
         if person
         else filter(identifies_people, table.columns.values())
     )
+    columns = list(columns) or [c for name, c in table.columns.items() if header_words(name) in NAME_HEADERS]
     # A record number never repeats, so the ID with the fewest values is the person's.
     repeats = {column: int((~column.missing).sum()) - column.distinct for column in columns}
     column = max(repeats, key=repeats.__getitem__, default=None)

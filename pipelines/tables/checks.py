@@ -42,12 +42,7 @@ def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Me
     if column.ambiguous_date:
         notices.append(ambiguous_dates(column))
     if column.strange.any():
-        where = np.flatnonzero(column.strange.take(cells.codes))
-        examples = [
-            Message("row {row}: {value}", row=rows[i], value=cells.texts[cells.codes[i]].as_py()[:30])
-            for i in where[:_SHOWN]
-        ]
-        values = {"column": name, "count": len(where), "examples": examples}
+        values = _examples(column, column.strange, rows)
         notices.append(
             Message(
                 "In {column}, the model does not know the answer of {count:,} of the rows ({examples}).",
@@ -57,6 +52,14 @@ def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Me
             else Message(
                 "In {column}, {count:,} of the cells cannot be read and count as missing ({examples}).",
                 **values,
+            )
+        )
+    if column.spec.seen and (far := column.spec.is_far(column.values)).any():
+        notices.append(
+            Message(
+                "In {column}, {count:,} of the values are far outside those that the model was trained on "
+                "({examples}). Check them and their unit.",
+                **_examples(column, far, rows),
             )
         )
     if column.spec.kind == "identifier" and _rounded(column).any():
@@ -83,6 +86,16 @@ def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Me
             )
         )
     return notices
+
+
+def _examples(column: Column, texts: Mask, rows: Sequence[object] | Integers) -> dict[str, object]:
+    cells = column.cells
+    where = np.flatnonzero(texts.take(cells.codes))
+    shown = [
+        Message("row {row}: {value}", row=rows[i], value=cells.texts[cells.codes[i]].as_py()[:30])
+        for i in where[:_SHOWN]
+    ]
+    return {"column": column.spec.name, "count": len(where), "examples": shown}
 
 
 def _rounded(column: Column) -> Mask:

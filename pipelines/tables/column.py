@@ -15,21 +15,25 @@ from pipelines.lazy import cached_property
 from pipelines.tables import categories
 from pipelines.tables.cells import Cells, Floats, Integers, Mask, matches, tidy
 from pipelines.tables.dates import parse_dates
+from pipelines.tables.fields import header_words
 from pipelines.tables.kinds import NOT_A_VALUE, UNKNOWN, Kind, counts_rows, guess_kind
-from pipelines.tables.numbers import parse_numbers
+from pipelines.tables.numbers import NONE, parse_numbers
 from pipelines.tables.options import DateOrder
-from pipelines.tables.units import header_unit
+from pipelines.tables.units import UNITS, header_unit
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# No one is aged "none", and a step that never happened did not take no time.
+_NEVER_NONE = re.compile(r"年龄|时间|用时|时长|\b(age|time|min)\b")
 
 
 @dataclass(frozen=True)
 class ColumnSpec:
     """How to read a column. A model keeps these, so a new file is read as its training file was.
 
-    ``parts`` are the single values of a column with several in a cell. ``is_fraction`` marks numbers
-    from 0 to 1. ``coverage`` is the share of training values among ``categories``.
+    ``parts`` are the single values of a column with several in a cell. ``seen`` is the lowest and
+    highest number. ``coverage`` is the share of training values among ``categories``.
     """
 
     name: str
@@ -39,8 +43,20 @@ class ColumnSpec:
     ordered: bool = False
     parts: tuple[str, ...] = ()
     missing_codes: tuple[str, ...] = ()
-    is_fraction: bool = False
+    seen: tuple[float, float] | None = None
     coverage: float = 1.0
+
+    @property
+    def is_fraction(self) -> bool:
+        """Whether its numbers look like shares of 1."""
+        return self.seen is not None and self.seen[0] >= 0 and self.seen[1] <= 2
+
+    def is_far(self, values: Floats) -> Mask:
+        """Which numbers are far outside those seen: by the whole range, or negative where none was."""
+        low, high = self.seen or (-np.inf, np.inf)
+        margin = max(high - low, 1)
+        lowest = max(low - margin, low / 5) if low >= 0 else low - margin
+        return (values < lowest) | (values > high + margin) | ((values > 150) & (self.unit == "%") & (high <= 100))
 
 
 @dataclass(eq=False)
@@ -125,12 +141,10 @@ def read_column(
     return column
 
 
-def rescale_percent(values: Floats, spec: ColumnSpec, unit: str) -> Floats:
-    """Excel stores 85% as 0.85, so shares are put on the scale that the model learned."""
-    if spec.is_fraction and unit == "%" and spec.unit != "%":
-        return values / 100
-    is_share = np.nanmax(values, initial=0) <= 1 and (values % 1 > 0).any()
-    return np.round(values * 100, 9) if spec.unit == "%" and not spec.is_fraction and not unit and is_share else values
+def seen_range(values: Floats) -> tuple[float, float] | None:
+    """The lowest and highest number, if there is any."""
+    known = values[~np.isnan(values)]
+    return (float(known.min()), float(known.max())) if len(known) else None
 
 
 def _only(cells: Cells, filled: Mask) -> tuple[pa.Array, Integers]:
@@ -140,13 +154,24 @@ def _only(cells: Cells, filled: Mask) -> tuple[pa.Array, Integers]:
 def _read_numbers(column: Column, header: str, filled: Mask) -> None:
     spec = column.spec
     texts, counts = _only(column.cells, filled)
-    numbers = parse_numbers(texts, counts, stated=header_unit(header), wanted=spec.unit)
+    numbers = parse_numbers(texts, counts, stated=header_unit(header), wanted=spec.unit or ("" if spec.seen else None))
     values = numbers.values
-    if spec.unit == "%" or spec.is_fraction:
-        values = rescale_percent(values, spec, "%" if matches(texts, "%").any() else "")
+    # Excel stores 85% as 0.85, so each share is put on the scale that the model learned.
+    if spec.unit == "%" and spec.seen and spec.seen[0] > 2:
+        values = np.where((values <= 2) & ~matches(texts, "%"), np.round(values * 100, 9), values)
+    elif spec.unit != "%" and spec.is_fraction:
+        values = np.where(matches(texts, "%"), values / 100, values)
+    if _NEVER_NONE.search(header_words(header)) or UNITS.get(numbers.unit, ("",))[0] in ("time", "age"):
+        values[matches(texts, NONE)] = np.nan
     column.values[filled] = values
-    is_fraction = bool(np.nanmin(values, initial=0) >= 0 and np.nanmax(values, initial=0) <= 1)
-    column.spec = replace(spec, unit=numbers.unit, is_fraction=is_fraction)
+    column.spec = spec if spec.seen else replace(spec, unit=numbers.unit, seen=seen_range(values))
+    if numbers.maybe_hours:
+        column.notices.append(
+            Message(
+                "In {column}, a time such as 1:50 was read as minutes and seconds. For hours, write 1:50:00.",
+                column=header,
+            )
+        )
     if numbers.assumed_unit:
         column.notices.append(
             Message(
@@ -205,8 +230,11 @@ def _read_categories(column: Column, filled: Mask) -> None:
 def _read_texts(column: Column, filled: Mask) -> None:
     """Free text is kept as typed; an identifier only loses its stray spaces."""
     cells = column.cells
-    if column.spec.kind == "text" or cells.tidied is cells.texts:
+    tidied = cells.tidied
+    if column.spec.kind == "identifier" and pc.any(pc.ends_with(tidied, "x")).as_py():
+        tidied = pc.replace_substring_regex(tidied, r"^(\d{17})x$", r"\1X")
+    if column.spec.kind == "text" or tidied is cells.texts:
         column.values[filled], column.labels = np.flatnonzero(filled), cells.texts
     else:
-        merged = pc.dictionary_encode(cells.tidied)
+        merged = pc.dictionary_encode(tidied)
         column.values[filled], column.labels = merged.indices.to_numpy()[filled], merged.dictionary

@@ -40,6 +40,11 @@ def parse_dates(texts: pa.Array, *, expected: bool = False, order: DateOrder | N
     spelled = rewrite(texts, matches(texts, r"^[〇零一二三四五六七八九]{4}年"), _from_numerals)
     spelled = rewrite(spelled, matches(spelled, _MONTH_NAME + "|(?i)^[\\d/. :-]+[ap]m$"), _from_english)
     spelled = pc.replace_substring_regex(spelled, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
+    if expected:
+        spelled = pc.replace_substring_regex(spelled, r"^([03-9]\d|2[1-9]|1[0-8])(\d\d)(\d\d)$", r"\1年\2月\3")
+        if matches(spelled, r"^\d{4}\.0\d$").any():  # Beside 1990.03, Excel has turned 1990.10 into 1990.1.
+            spelled = pc.replace_substring_regex(spelled, r"^(\d{4}\.1)$", r"\10")
+        spelled = pc.replace_substring_regex(spelled, r"^(\d{4})\.(\d)$", r"\1-\2")
     month = r"^((?:19|20)\d\d)(?:[-/年](\d\d?)月?" + (r"|\.?(\d\d))$" if expected else "())$")
     spelled = pc.replace_substring_regex(spelled, month, r"\1-\2\3-1")
     texts_of_parts = [pc.fill_null(part, "") for part in pc.extract_regex(spelled, _THREE).flatten()]
@@ -48,7 +53,7 @@ def parse_dates(texts: pa.Array, *, expected: bool = False, order: DateOrder | N
     has_year_mark = matches(spelled, "年")
     readings = {}
     for name, (y, m, d) in _ORDERS.items():
-        year = np.where(long[y], parts[y], parts[y] + np.where(parts[y] < 50, 2000, 1900))
+        year = np.where(long[y], parts[y], parts[y] + np.where(parts[y] <= 35, 2000, 1900))
         readings[name] = _days(year, parts[m], parts[d])
         readings[name][pc.binary_length(texts_of_parts[y]).to_numpy() < 2] = np.nan
     settled = long[0] | has_year_mark

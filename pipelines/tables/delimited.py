@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -16,6 +17,7 @@ from pipelines.tables.cells import CODED_TEXT, Cells, Grid, columns_of, in_paral
 from pipelines.tables.options import ReadOptions
 
 SEPARATORS = (",", "\t", ";", "|")
+_TYPED_BY_HAND = {"，": "，", " ": r"(?<=\S)[ \u3000]+(?=\S)"}
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_BYTES = 2**16
 _BLOCK_BYTES = 2**22
@@ -34,7 +36,10 @@ def encoding_of(file: BinaryIO) -> str:
     if file.read(1):  # Cut at a line end on an even byte, which is a character boundary in UTF-16 too.
         block = block[: next((i for i in range(len(block) - 2, 0, -2) if block[i] in b"\r\n"), len(block))]
     file.seek(0)
-    best = charset_normalizer.from_bytes(block, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    # The default threshold takes a short GBK file that is rich in punctuation for noise.
+    best = charset_normalizer.from_bytes(
+        block, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=0.5
+    ).best()
     if best is None:
         raise not_a_table()
     return best.encoding
@@ -51,10 +56,16 @@ def read_delimited(file: BinaryIO, options: ReadOptions) -> Grid:
     """Read every cell as text, keeping each line's place so that messages can name rows."""
     encoding = options.encoding or encoding_of(file)
     try:
+        "".encode(encoding)  # Refuses a codec that is not for text.
         head = codecs.getincrementaldecoder(encoding)().decode(file.read(_SAMPLE_BYTES)).lstrip("\ufeff")
         if len(re.findall(r"[\x00-\x08\x0e-\x1a]", head)) > len(head) / 4:
             raise not_a_table()
         separator = options.separator or _separator_of(head)
+        if separator in _TYPED_BY_HAND:  # Arrow splits at one byte only, and does not merge runs of spaces.
+            file.seek(0)
+            text = re.sub(_TYPED_BY_HAND[separator], "\x1e", file.read().decode(encoding).lstrip("\ufeff"))
+            grid = read_delimited(io.BytesIO(text.encode()), replace(options, encoding="utf-8", separator="\x1e"))
+            return replace(grid, encoding=encoding, separator=separator)
         if len(separator.encode()) != 1 or separator in '"\r\n':
             raise UserError("The separator must be one plain character, such as a comma or a tab.")
         first_rows = _rows(head, separator)
@@ -89,6 +100,10 @@ def _separator_of(head: str) -> str:
     lines = head[:8000].splitlines()
     sample = "\n".join(lines[: min(len(lines) - (len(head) > 8000), 30) or 1])
     candidates = [separator for separator in SEPARATORS if separator in sample]
+    for separator, pattern in _TYPED_BY_HAND.items() if not candidates else ():
+        counts = Counter(len(re.findall(pattern, line)) for line in sample.splitlines() if line.strip())
+        if min(counts, default=0) and len(counts) == 1 and counts.total() > 1:
+            return separator
     if len(candidates) < 2:  # There is nothing to choose, and the sniffer is slow to load.
         return candidates[0] if candidates else _NO_SEPARATOR
     import clevercsv

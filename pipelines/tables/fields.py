@@ -11,6 +11,7 @@ from assets import ASSETS
 from pipelines.errors import UserError
 from pipelines.i18n import join, language
 
+NAME_HEADERS = ("姓名", "name", "full name", "矫正对象", "社区矫正对象")
 _BRACKETED_END = re.compile(r"\s*[(\[【][^()\[\]]*[)\]】]\s*$")
 
 

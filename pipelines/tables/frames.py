@@ -1,7 +1,7 @@
 """Any DataFrame, raw or typed, to the typed one that models work on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,9 @@ from pipelines.errors import UserError
 from pipelines.i18n import Message, join
 from pipelines.tables.cells import Cells, Floats, in_parallel, matches
 from pipelines.tables.checks import ambiguous_dates, column_notices
-from pipelines.tables.column import Column, ColumnSpec, read_column, rescale_percent
+from pipelines.tables.column import Column, ColumnSpec, read_column, seen_range
 from pipelines.tables.fields import require_columns
-from pipelines.tables.kinds import counts_rows, names_identity
+from pipelines.tables.kinds import counts_rows, names_date, names_identity
 from pipelines.tables.units import header_unit
 
 _FEW_ROWS = 5
@@ -115,13 +115,17 @@ def _already_numbers(header: str, series: pd.Series, spec: ColumnSpec | None) ->
     values = series.to_numpy(float, na_value=np.nan)
     values = np.where(np.isinf(values), np.nan, values)
     if spec is None:
-        if names_identity(header) or counts_rows(values[:1000]) or np.isnan(values).all() or np.nanmin(values) > 1e7:
+        if (
+            names_identity(header)
+            or counts_rows(values[:1000])
+            or np.isnan(values).all()
+            or np.nanmin(values) > 1e7
+            or names_date(header)
+        ):
             return None
-        is_fraction = bool(np.nanmin(values) >= 0 and np.nanmax(values) <= 1)
-        return replace(ColumnSpec(header, "number", header_unit(header)), is_fraction=is_fraction), values
-    if spec.kind != "number" or spec.missing_codes or (header != spec.name and header_unit(header)):
-        return None
-    return spec, rescale_percent(values, spec, "")
+        return ColumnSpec(header, "number", header_unit(header), seen=seen_range(values)), values
+    needs_a_look = spec.missing_codes or (header != spec.name and header_unit(header)) or spec.is_far(values).any()
+    return None if spec.kind != "number" or spec.unit == "%" or needs_a_look else (spec, values)
 
 
 def _check_match(column: Column, spec: ColumnSpec) -> None:

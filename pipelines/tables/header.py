@@ -2,17 +2,22 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipelines.tables.fields import known_field
 from pipelines.tables.kinds import UNKNOWN, names_identity
-from pipelines.tables.units import UNITS
+from pipelines.tables.numbers import NUMERALS
+from pipelines.tables.units import UNITS, header_unit
 
 Row = list[str]
 
 _UNITS = "|".join(map(re.escape, UNITS))
-_VALUE = re.compile(rf"(?i)[-+(¥$]*\.?\d(?:[\d.,:/\-+ )xe]|{_UNITS}|[零半]){{0,40}}")
+_VALUE = re.compile(
+    rf"(?i)[-+(¥$]*\.?\d(?:[\d.,:/\-+ )xe]|{_UNITS}|[零半]){{0,40}}|[{NUMERALS}半][{NUMERALS}半年个]*(?:{_UNITS})半?"
+)
 _UNKNOWN = re.compile(UNKNOWN)
+_NO_VALUE = re.compile(rf"{UNKNOWN}|^无$")
 _NOTE = re.compile(r"(?i)^sep=|^```|^#\s|^[^\d:()]{1,20}:(?!/)")
 
 
@@ -40,36 +45,57 @@ def find_header(rows: list[Row], numbers: list[int]) -> Header:
     """
     used = [i for i in range(len(rows[0])) if any(row[i] for row in rows[len(rows) // 2 :])]
     width = max(len(used), max(_filled(row) for row in rows[:10]) // 2 + 1)
-    start = _first_record(rows, used)
+    tail = rows[len(rows) // 2 :]
+    valued = [i for i in used if 2 * sum(looks_like_value(row[i]) for row in tail) > sum(bool(row[i]) for row in tail)]
+    start = _first_record(rows, used, valued)
+    answers = [{row[i] for row in rows[start:] if row not in rows[:start]} for i in range(len(rows[0]))]
+
+    def is_person(row: Row) -> bool:
+        """However odd, a row is a person if it has an answer given below, or mostly values where others do."""
+        values = [looks_like_value(row[i]) or bool(_NO_VALUE.match(row[i])) for i in valued if row[i]]
+        recurs = any(cell and cell in given for cell, given in zip(row, answers, strict=True))
+        return not _field_names(row) and (recurs or 2 * sum(values) > len(values))
+
+    def replaces(lower: int, upper: int) -> bool:
+        names, blanks = rows[lower], [i for i in used if not rows[upper][i]]
+        if _field_names(names) or (blanks and all(names[i] for i in blanks) and numbers[lower] == numbers[upper] + 1):
+            return True
+        words = sum(bool(names[i]) for i in valued)
+        is_group_row = len({rows[upper][i] for i in used}) <= 0.7 * len(used)
+        return not _field_names(rows[upper]) and (numbers[lower] > numbers[upper] + 1 or words > 1 or is_group_row)
+
     above = [i for i in range(start) if not _is_note(rows[i]) and not (i and _is_units(rows[i]))]
     last = None
     for i in above:
-        touches = i + 1 >= start or numbers[i + 1] == numbers[i] + 1
-        cells = [rows[i][column] for column in used]
-        if touches and all(cells) and len(set(cells)) == len(cells) and not any(map(looks_like_value, cells)):
-            last = i + 1 if i + 1 in above and _field_names(rows[i + 1]) else i
+        if is_person(rows[i]) and last is not None:
             break
+        is_wide = 2 * _covered(rows, i, numbers) > width and _filled(rows[i]) >= min(2, width)
+        if is_wide and not is_person(rows[i]) and (last is None or replaces(i, last)):
+            last = i
     if last is None:
-        wide = [i for i in above if 2 * _covered(rows, i, numbers) > width and _filled(rows[i]) >= min(2, width)]
-        if not wide:
-            return Header([], None, next((i for i in range(start) if 2 * _filled(rows[i]) > width), start))
-        last = wide[-1]
-    lower = [rows[last][column] for column in used]
-    needs_upper = not all(lower) or len(set(lower)) < len(lower)
-    has_upper = last - 1 in above and numbers[last - 1] == numbers[last] - 1 and _filled(rows[last - 1]) > 1
-    units = last + 1 if last + 1 < len(rows) and _is_units(rows[last + 1]) else None
+        return Header([], None, next((i for i in above if 2 * _filled(rows[i]) > width), start))
+    has_upper = last - 1 in above and numbers[last - 1] == numbers[last] - 1
+    lower, upper = ([rows[i][column] for column in used] for i in (last, last - 1))
+    needs_upper = _filled(upper) > 1 and (
+        not all(lower) or len(set(lower)) < len(lower) or any(map(header_unit, upper))
+    )
+    units = (
+        last + 1 if last + 1 < len(rows) and _is_units(rows[last + 1], [i for i in used if i not in valued]) else None
+    )
     return Header([last - 1, last] if needs_upper and has_upper else [last], units, (units or last) + 1)
 
 
 def column_names(rows: list[Row]) -> Row:
-    """One name a column from one or two header rows. The group's name is added only to tell columns apart."""
+    """One name a column from one or two header rows. A group lends its unit, and its name to tell columns apart."""
     *upper, lower = rows
     if not upper:
         return lower
     names, group, repeats = [], "", Counter(lower)
     for top, bottom in zip(upper[0], lower, strict=True):
         group = top or group
-        names.append(f"{group} {bottom}" if bottom and repeats[bottom] > 1 and group != bottom else bottom or top)
+        name = f"{group} {bottom}" if bottom and repeats[bottom] > 1 and group != bottom else bottom or top
+        unit = header_unit(group)
+        names.append(f"{name}({unit})" if unit and name and not header_unit(name) else name)
     return names
 
 
@@ -84,29 +110,39 @@ def _covered(rows: list[Row], i: int, numbers: list[int]) -> int:
 
 def _field_names(row: Row) -> bool:
     known = sum(len(cell) < 30 and (known_field(cell) is not None or names_identity(cell)) for cell in row if cell)
-    return known > 0 and 3 * known >= _filled(row) and not any(len(cell) > 40 for cell in row)
+    starts_as_one = next(filter(None, row), "").casefold() in ("序号", "编号", "姓名")
+    return (starts_as_one or 3 * known >= max(_filled(row), 1)) and not any(len(cell) > 40 for cell in row)
 
 
 def _is_note(row: Row) -> bool:
     return 2 * sum(bool(_NOTE.search(cell)) for cell in row) >= _filled(row)
 
 
-def _is_units(row: Row) -> bool:
+def _is_units(row: Row, wordy: Sequence[int] = ()) -> bool:
+    """A row of units, of dashes, or of the column numbers that forms print under their headers."""
+    if wordy and len(row) > 3 and [cell.strip("()") for cell in row] == list(map(str, range(1, len(row) + 1))):
+        return True
     cells = [cell for cell in row if not _UNKNOWN.match(cell)]
     known = sum(c.casefold() in UNITS or bool(re.fullmatch(r"[(\[]\D{1,15}[)\]]", c)) for c in cells)
     only_dashes = set(row) <= {"", "-"}
     return (only_dashes or 2 * known > len(cells)) and not any(map(looks_like_value, cells))
 
 
-def _first_record(rows: list[Row], used: list[int]) -> int:
+def _first_record(rows: list[Row], used: list[int], valued: list[int]) -> int:
     """The first row that is like those below: values in the value columns, and answers that recur."""
-    tail = rows[len(rows) // 2 :]
-    valued = {i for i in used if 2 * sum(looks_like_value(row[i]) for row in tail) > sum(bool(row[i]) for row in tail)}
     distinct_rows = {tuple(row) for row in rows}  # A header that is repeated further down does not recur.
     seen = {i: Counter(row[i] for row in distinct_rows if row[i]) for i in used if i not in valued}
     repeating = {i for i, counts in seen.items() if counts.total() > 1.25 * len(counts)}
-    for place, row in enumerate(rows):
-        telling = [i for i in valued | repeating if not _UNKNOWN.match(row[i])]
+    named = next(
+        (
+            at
+            for at, row in enumerate(rows[:8])
+            if _field_names(row) and not _is_note(row) and all(row[i] for i in used)
+        ),
+        0,
+    )
+    for place, row in list(enumerate(rows))[named:]:
+        telling = [i for i in {*valued, *repeating} if not _UNKNOWN.match(row[i])]
         alike = sum(looks_like_value(row[i]) if i in valued else seen[i][row[i]] > 1 for i in telling)
         is_short_note = 2 * _filled(row) <= len(used) and (_filled(row) <= 2 or _is_note(row))
         follows = rows[place + 1] if place + 1 < len(rows) else []

@@ -34,13 +34,23 @@ NOT_A_VALUE = r"(?i)^(na|不适用|暂无)$"
 ROUNDED_BY_EXCEL = r"^\d(\.\d+)?[Ee]\+?(1[0-9]|2\d)$"
 
 _IDENTITY = re.compile(
-    r"编号|序号|姓名|名字|曾用名|证号|证件号|身份证$|号码|电话|手机号?$|联系方式|地址|住址|[账卡案学工文]号|邮箱|"
+    r"编号|序号|姓名|名字|曾用名|证号|证件号|号码|[账卡案学工文信]号|邮箱|身份证$|"
+    r"(电话|手机号?|固话|联系方式|地址|住址) ?\d?$|"
+    r"^(评估|保证|监护|联系|负责|经办|承办|填表|记录|被告|当事)人$|^(社区)?(矫正|服刑)(对象|人员)$|^qq|"
     r"^(full |first |last |given |family |sur|person |offender |client )?name$|^(first|last|no|index|unnamed 0)$|"
     r"\b(id|uuid|ssn|phone|mobile|telephone|e ?mail|address|passport)$|[\u4e00-\u9fff]id$|^id (no|card)|"
     r"\b(id|case|person|record|serial|phone|passport|inmate|offender) (no|num|number)$"
 )
+_ASKS = re.compile(r"是否|有无|^(has|is|have) |(次数|个数|数量|率)$")
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟"
+    "谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤常温康施牛樊葛邢褚卫"
+)
+_NAME = rf"^[{_SURNAMES}]\p{{Han}}?[^\P{{Han}}村庄镇乡县区市省州所街路族色]$"
 _CODE = re.compile(r"代码|编码|邮编|\b(code|zip|postcode)$")
-_DATE = re.compile(r"日期|年月|生日|时间$|[^\d]日$|\b(date|dob|birthday)\b|rq$")
+_DATE = re.compile(
+    r"日期|年月|生日|(入矫|解矫|出生|开始|结束|判决|登记|演练|报到|接收|释放)时间$|[^\d]日$|\b(date|dob|birthday)\b|rq$"
+)
 _SAMPLE = 400
 
 
@@ -48,7 +58,7 @@ def names_identity(name: str) -> bool:
     """Whether a header says that its column tells people apart."""
     field = known_field(name)
     words = header_words(name)
-    return field.role == "identity" if field else bool(_IDENTITY.search(words)) and not words.startswith("是否")
+    return field.role == "identity" if field else bool(_IDENTITY.search(words)) and not _ASKS.search(words)
 
 
 def names_date(name: str) -> bool:
@@ -87,8 +97,7 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
 
     coded: Kind = "identifier" if mostly_distinct or len(texts) > max(filled / 2, 60) else "category"
     if most(matches(sample, rf"[\d{NUMERALS}半]")):
-        serials = names_date(name) and not header_words(name).endswith("时间")
-        if most(~np.isnan(parse_dates(sample, expected=serials).days)):
+        if most(~np.isnan(parse_dates(sample, expected=names_date(name)).days)):
             return "date"
         if most(matches(sample, r"^(\d{14,}[\dXx]|(\+?86)?1[3-9]\d{9})$"), 0.5):
             return "identifier"
@@ -102,9 +111,10 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
         if all(bands) and len(texts) <= 60:
             return "category"
     length = np.average(pc.utf8_length(sample).to_numpy(), weights=weights + 1e-9)
-    if length > 60 or (length > 24 and len(texts) > filled / 2) or header_words(name).endswith("事实"):
+    if length > 60 or (length > 24 and len(texts) > filled / 2) or (length > 8 and header_words(name).endswith("事实")):
         return "text"
-    return "identifier" if mostly_distinct else "category"
+    are_names = len(sample) >= 4 and matches(sample, _NAME).mean() >= 0.8
+    return "identifier" if mostly_distinct or are_names else "category"
 
 
 def _tops_a_scale(bands: list[tuple[float, float] | None], exact: np.ndarray) -> bool:

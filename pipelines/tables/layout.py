@@ -12,12 +12,16 @@ from pipelines.tables.header import Header, column_names, find_header, looks_lik
 from pipelines.tables.kinds import UNKNOWN
 
 _FIRST_ROWS = 120
-_TOTAL = r"(?i)^(合 ?计|总 ?计|小 ?计|共 ?计|累计|总数|总人数|汇总|平均值?|共 ?\d+ ?[人条名]|(grand |sub-?)?totals?|sum|average)($|[ :(\d,])"  # noqa: E501
-_SIGNATURE = (
-    r"(?i)^((制表|填表|填报|审核|审批|负责|经办|复核|联系|领导|所长|单位|打印|导出|数据|统计)\S{0,6}|日期|备注|注\d?|说明|"
-    r"签[字名章]|notes?|source|(prepared|approved|checked|signed|exported|generated)( \w+)?) ?:|"
-    r"^(制表人|填表人|审核人|\(?(盖章|公章)\)?|以下空白|```|\x1a)$|^第 ?\d+ ?页|^page \d+"
+_CHINESE_TOTAL = (
+    r"^(本页|以上)?(合 ?计|总 ?计|小 ?计|共 ?计|累计|总数|总人数|汇总|平均值?|共 ?\d+ ?[人条名])($|[ :(\d,])"
 )
+_TOTAL = rf"(?i){_CHINESE_TOTAL}|^((grand |sub-?)?totals?|sum|average)($|[ :(\d,])"
+_SIGNATURE = (
+    r"(?i)^(\S{0,4}(制表|填表|填报|报送|审核|审批|负责|经办|复核|联系|领导|所长|单位|打印|导出|数据|统计)\S{0,6}|日期|备注|注\d?|"
+    r"\S{0,4}说明|签[字名章]|notes?|source|(prepared|approved|checked|signed|exported|generated)( \w+)?) ?:|"
+    r"\((签[字名章]|[盖公]章)\):?$|^(制表人|填表人|审核人|[盖公]章|以下空白|```|\x1a)$|^第 ?\d+ ?页|^page \d+"
+)
+_SECTION = r"^[一二三四五六七八九十]{1,3}、|^\([一二三四五六七八九十]{1,3}\)"
 
 
 @dataclass(frozen=True)
@@ -113,15 +117,25 @@ def _drop_other_rows(grid: Grid, keep: Mask, cells_in_row: Integers, head: Integ
     # Such rows start at the left, or else are nearly empty.
     occupied = np.flatnonzero(keep)
     sparse = occupied[cells_in_row[occupied] <= min(4, width // 2)]
-    positions = np.unique(np.concatenate([*in_parallel(suspects, grid.columns[:3]), sparse[-200:], occupied[-5:]]))
-    aside, reaches_end, below = [], True, len(keep)
-    for position, row in zip(positions[::-1], grid.rows(positions)[::-1], strict=True):
-        reaches_end = reaches_end and not keep[position:below][1:].any()
-        below = position + 1
-        after_gap = position > 0 and cells_in_row[position - 1] == 0
-        reason = Message("repeated header") if tuple(row) in heads else _footer(row, width, reaches_end, after_gap)
+    positions = np.unique(np.concatenate([*in_parallel(suspects, grid.columns[:3]), sparse[-5000:], occupied[-5:]]))
+    numbered = any(row[0] in ("序号", "No.") for row in heads)
+    last_full = occupied[cells_in_row[occupied] > max(width // 2, 1)].max(initial=-1)
+    aside, has_ended = [], False
+    for position, row in zip(positions.tolist(), grid.rows(positions), strict=True):
+        at_end, after_gap = position >= last_full, position > 0 and cells_in_row[position - 1] == 0
+        reason = Message("repeated header") if tuple(row) in heads else _footer(row, width, at_end, after_gap)
+        if not reason and has_ended and width > 2 and cells_in_row[position] <= min(2, width // 2):
+            reason = Message("signature or note")
+        elif (
+            not reason
+            and width > 2
+            and cells_in_row[position] == 1
+            and row[0]
+            and (numbered or re.match(_SECTION, row[0]))
+        ):
+            reason = Message("only a row number or a heading")
         if reason:
-            keep[position] = False
+            keep[position], has_ended = False, has_ended or (at_end and tuple(row) not in heads)
             aside.append(_aside(position, reason, row))
     return aside
 
@@ -131,8 +145,9 @@ def _footer(row: list[str], width: int, at_end: bool, after_gap: bool) -> Messag
     words = [cell for cell in cells if not looks_like_value(cell)]
     if not words:
         return None
-    is_total = len(words[0]) < 30 and re.match(_TOTAL, words[0]) and len(set(words)) == 1
-    if is_total and (words[0] == cells[0] or at_end):
+    # Someone may be called Total, but not 合计.
+    is_total = re.match(_TOTAL if len(set(words)) == 1 else _CHINESE_TOTAL, words[0]) and len(words[0]) < 30
+    if is_total and (words[0] == cells[0] or (at_end and len(words) == 1)):
         return Message("total")
     is_sparse = 2 * len(cells) <= width or (at_end and after_gap)
     signed = sum(bool(re.search(_SIGNATURE, cell)) for cell in cells)

@@ -16,7 +16,9 @@ NONE = r"(?i)^(无|没有|none|nil)$"
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 _WITH_UNIT = r"^(?P<sign>[+\-−(]?) ?[¥$€£]? ?(?P<digits>-?\d[\d,.' ]*)(?P<unit>[^\d)]*|m2|m3)\)?$"
 _UNIT = "|".join(sorted((re.escape(u) for u in UNITS if u[0] not in "千百万亿"), key=len, reverse=True))
-_PART = re.compile(rf"[零又, ]*?([\d.]+|[{NUMERALS}][{NUMERALS}万亿点]*|(?=半))(?:个?(半))? ?({_UNIT}|$)(半)?")
+_PART = re.compile(
+    rf"[零又, ]*?([\d.]+(?:[万亿][\d千百]*)?|[{NUMERALS}][{NUMERALS}万亿点]*|(?=半))(?:个?(半))? ?({_UNIT}|$)(半)?"
+)
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,3})[:'′]([0-5]\d(?:\.\d+)?)(?:\"|′′|'')?")
 
 
@@ -25,17 +27,20 @@ class Numbers:
     """Parsed values, NaN where unreadable, all in ``unit``.
 
     ``assumed_unit``: bare numbers stood among values in other units. ``maybe_thousands``: every
-    point could as well be a thousands separator.
+    point could as well be a thousands separator. ``maybe_hours``: 1:50 was read as minutes and seconds.
     """
 
     values: Floats
     unit: str
     assumed_unit: bool = False
     maybe_thousands: bool = False
+    maybe_hours: bool = False
 
 
-def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted: str = "") -> Numbers:
+def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted: str | None = None) -> Numbers:
     """Read tidied texts. ``stated`` is the header's unit, and ``wanted`` the one that a model learned.
+
+    With ``wanted``, even if it is ``""``, no cell's unit is decided by the other cells.
 
     >>> def read(*texts, **units):
     ...     found = parse_numbers(pa.array(texts), np.ones(len(texts), int), **units)
@@ -54,25 +59,20 @@ def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted
     values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     units = np.zeros(len(texts), np.int16)  # positions in `names`
     names = [""]
-    decimal_comma = False
+    decimal_comma, in_hours = False, UNITS.get(stated or wanted or "") == ("time", 60)
     if not plain.all():
-        decimal_comma = bool(
-            counts[
-                matches(
-                    texts,
-                    r"^\D?\D?([\d. ]*\d,(\d{1,2}|\d{4,})|(0|\d{4,}|\d+\.\d{3}),\d+|\d+(\.\d{3}){2,})\D*$",
-                )
-            ].sum()
-            > counts[matches(texts, r"\.(\d{1,2}|\d{4,})\D*$|,\d{3}[,.]|^-?0\.")].sum()
-        )
+        decimal_comma = _has_decimal_commas(texts, counts)
         rest = np.flatnonzero(~plain | (decimal_comma & matches(texts, r"^-?[1-9]\d{0,2}\.\d{3}$")))
-        values[rest], found = _read_typed(texts.take(rest), decimal_comma)
+        values[rest], found = _read_typed(texts.take(rest), decimal_comma, in_hours)
         names = list(dict.fromkeys(["", *found.dictionary.to_pylist()]))
         places = np.array([names.index(unit) for unit in found.dictionary.to_pylist()])
         units[rest] = places[found.indices.to_numpy()]
     values[np.isinf(values)] = np.nan
     used = np.bincount(units, counts * ~np.isnan(values), len(names))
-    unit = _column_unit({name: n for name, n in zip(names, used, strict=True) if n}, stated, wanted)
+    if wanted is None:
+        unit = _column_unit({name: n for name, n in zip(names, used, strict=True) if n}, stated)
+    else:
+        unit = wanted or stated
     factors = np.array([_factor(name or stated, unit, stated=not name) for name in names])
     values *= factors[units]
     if (factors != 1).any():
@@ -84,13 +84,28 @@ def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted
         and matches(texts[:200], r"\.\d\d0$").any()
         and matches(texts, r"^(0|-?[1-9]\d{0,2}(\.\d{3})?)$").all()
     )
-    if not plain.all():
-        values[matches(texts, NONE)] = 0
-    return Numbers(values, unit, assumed, maybe_thousands)
+    if plain.all():
+        return Numbers(values, unit, assumed, maybe_thousands)
+    values[matches(texts, NONE)] = 0
+    return Numbers(values, unit, assumed, maybe_thousands, not in_hours and bool(matches(texts, r"^\d\d?:\d\d$").any()))
 
 
-def _read_typed(texts: pa.Array, decimal_comma: bool) -> tuple[Floats, pa.DictionaryArray]:
+def _has_decimal_commas(texts: pa.Array, counts: Integers) -> bool:
+    """Whether cells such as 1,5 outweigh those such as 1.5. One slip does not turn every 8,500 into 8.5."""
+    commas, points, either = (
+        counts[matches(texts, pattern)].sum()
+        for pattern in (
+            r"^\D?\D?([\d. ]*\d,(\d{1,2}|\d{4,})|(0|\d{4,}|\d+\.\d{3}),\d+|\d+(\.\d{3}){2,})\D*$",
+            r"\.(\d{1,2}|\d{4,})\D*$|,\d{3}[,.]|^-?0\.",
+            r"^\D?\D?[1-9]\d{0,2},\d{3}\D*$",
+        )
+    )
+    return bool(commas > points and (not either or commas > 1 + either / 10))
+
+
+def _read_typed(texts: pa.Array, decimal_comma: bool, in_hours: bool) -> tuple[Floats, pa.DictionaryArray]:
     """Values and their units. One number with one unit is read by Arrow; anything longer in Python."""
+    texts = pc.replace_substring_regex(texts, r"^(有期徒刑|拘役) ?|(元)/月$", r"\2")
     parts = pc.extract_regex(texts, _WITH_UNIT)
     sign, digits, unit = (pc.utf8_trim_whitespace(pc.fill_null(part, "")) for part in parts.flatten())
     unit = pc.utf8_lower(unit)
@@ -102,21 +117,25 @@ def _read_typed(texts: pa.Array, decimal_comma: bool) -> tuple[Floats, pa.Dictio
     values[simple] = bare.cast(pa.float64()).to_numpy()
     values[matches(sign, r"[-−(]")] *= -1
     values[matches(texts, r"^\(") != matches(texts, r"\)$")] = np.nan
-    longer = [_read_phrase(text.lower()) for text in texts.filter(~simple).to_pylist()]
+    longer = [_read_phrase(text.lower(), in_hours) for text in texts.filter(~simple).to_pylist()]
     values[~simple] = [value for value, _unit in longer]
     unit = pc.replace_with_mask(unit, ~simple, pa.array([unit for _value, unit in longer], pa.string()))
     return values, unit.dictionary_encode()
 
 
-def _read_phrase(text: str) -> tuple[float, str]:
+def _read_phrase(text: str, in_hours: bool) -> tuple[float, str]:
     """A clock time, a number in words, or several parts of one family, in the family's usual unit."""
     if clock := _CLOCK.fullmatch(text):
-        return int(clock[1] or 0) * 60 + int(clock[2]) + float(clock[3]) / 60, "分钟"
+        minutes = int(clock[1] or 0) * 60 + int(clock[2]) + float(clock[3]) / 60
+        return minutes * (60 if in_hours and not clock[1] and ":" in text else 1), "分钟"
+    text = re.sub(
+        r"^(\d+)天(?=\d+个?小?时)", lambda days: f"{int(days[1]) * 24}h", re.sub(r"(?<=分)(\d\d?)$", r"\1秒", text)
+    )
     total, families, position, last = 0.0, set(), 0, np.inf
     while position < len(text) <= 30 and (part := _PART.match(text, position)):
         family, size = UNITS.get(part[3], ("", 1.0))
         amount = _amount(part[1]) + 0.5 * bool(part[2] or part[4])
-        if size >= last or (part[3] == "年" and amount > 99):  # out of order, or a calendar year
+        if (size >= last and size != 60) or (part[3] == "年" and amount > 99):  # out of order, or a calendar year
             return np.nan, ""
         total, position, last = total + amount * size, part.end(), size
         families.add(family)
@@ -136,17 +155,15 @@ def _amount(text: str) -> float:
         return np.nan
 
 
-def _column_unit(used: dict[str, float], stated: str, wanted: str) -> str:
-    """The model's unit, or the header's, or the one that all cells share, or their family's usual one."""
+def _column_unit(used: dict[str, float], stated: str) -> str:
+    """The header's unit, or the one that all cells share, or their family's usual one."""
     families: Counter[str] = Counter()
     for unit, count in used.items():
         if unit:
             families[UNITS[unit][0]] += int(count)
     if not families:
-        return wanted or stated
+        return stated
     family = families.most_common(1)[0][0]
-    if wanted in UNITS and UNITS[wanted][0] == family:
-        return wanted
     if stated and UNITS[stated][0] == family and ("" in used or family != "term"):
         return stated
     own = [unit for unit in used if unit and UNITS[unit][0] == family]
@@ -158,7 +175,7 @@ def _column_unit(used: dict[str, float], stated: str, wanted: str) -> str:
 def _factor(unit: str, target: str, *, stated: bool) -> float:
     """What turns ``unit`` into ``target``. A cell of another family is unreadable."""
     if unit not in UNITS or target not in UNITS:
-        return 1.0
+        return UNITS[unit][1] if unit in UNITS and not stated else 1.0
     (family, size), (target_family, target_size) = UNITS[unit], UNITS[target]
     if family == target_family or unit in ("万", "千", "亿"):
         return size / target_size

@@ -19,6 +19,8 @@ def read_web_page(file: BinaryIO, options: ReadOptions) -> Grid:
         lines = max((table.xpath("./tr|./*/tr") for table in page.iter("table")), key=len)
     except (ValueError, LookupError, lxml.etree.LxmlError) as error:
         raise not_a_table() from error
+    if not lines:
+        raise not_a_table()
     rows: list[list[str]] = []
     merged: dict[int, tuple[int, str]] = {}  # column -> the last row of a merged cell, and its text
     for number, line in enumerate(lines):

@@ -131,3 +131,9 @@ def test_help_loads_no_heavy_library():
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert all(command in done.stdout for command in ("serve", "inspect", "impute", "risk", "drill", "charge"))
     assert not loaded & {"numpy", "pandas", "pyarrow", "streamlit", "sklearn", "torch"}
+
+
+def test_a_kind_and_a_missing_code_can_be_given():
+    done = run("inspect", MESSY / "clean.csv", "--kind", "矫正期限=category", "--missing", "年龄=19", "--json")
+    columns = {column["name"]: column for column in json.loads(done.stdout)["columns"]}
+    assert (columns["矫正期限"]["kind"], columns["年龄"]["missing"]) == ("category", 2)

@@ -114,3 +114,18 @@ def test_the_estimator_follows_scikit_learns_conventions():
     frame = sample_drills()
     y = frame.pop(TARGET)
     assert cross_val_score(DrillGrader(method="scorecard"), frame, y, cv=3).mean() > 0.6
+
+
+def test_a_yes_or_no_indicator_gets_advice_and_a_total_score_is_left_out():
+    ready = np.arange(30) % 2 == 0
+    frame = pd.DataFrame(
+        {"预案": np.where(ready, "是", "否"), "总分": ready * 50, "x": 1, "g": np.where(ready, "优", "差")}
+    )
+    stated = read_indicators(pd.DataFrame({"indicator": ["预案"], "better": ["high"], "controllable": ["可控"]}))
+    study = Study(frame, Settings("g", indicators=stated))
+    assert list(study.excluded) == ["总分", "x"]
+    assert review(grade(study.model(), frame), 1).next_step.changes[0].to_json() == {
+        "indicator": "预案",
+        "current": "否",
+        "target": "是",
+    }

@@ -105,3 +105,14 @@ def test_distributions_count_the_filled_cells():
     filled = fill_table(SMALL, plan_for(SMALL, "median")).values
     counts = distributions(SMALL.frame["x"], filled["x"], SMALL.columns["x"].spec)
     assert counts.to_dict("list") == {"before": [1, 2, 1, 1], "after": [1, 4, 1, 1]}
+
+
+def test_by_default_nothing_that_was_typed_is_lost_and_no_code_is_invented():
+    columns = {
+        "刑期": ["1年", "2年", "3年", "4年", "5年", "6年", "无期", "2年"] * 2,
+        "x": [0, 1] * 7 + [None] * 2,
+        "备注": ["外出"] + [None] * 15,
+    }
+    table = table_of(pd.DataFrame(columns))
+    filled = fill_table(table, plan_for(table)).frame
+    assert (filled["刑期"].iloc[6], filled["x"].iloc[-1], filled["备注"].iloc[0]) == ("无期", "0", "外出")

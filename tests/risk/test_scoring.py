@@ -47,6 +47,7 @@ def test_blanks_and_unseen_answers_drop_no_one(result):
     assert len(scores.probability) == 200
     assert ((scores.probability > 0) & (scores.probability < 1)).all()
     assert all(reasons for *_, reasons in everything(scores))
+    assert everything(scores)[0][2][0].startswith("Most answers are missing")
     assert "does not know the answer of 3 of the rows" in texts(scores.notices)
 
 

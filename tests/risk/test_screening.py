@@ -26,6 +26,9 @@ def table():
         "b": np.where(had & (random.random(1000) < 0.3), "45", ""),
         "c": had * 10 + random.random(1000) * 10,
         "奖惩情况": random.choice(["无", "警告"], 1000),
+        "身份": random.choice(["群众", "中共党员"], 1000),
+        "情况": random.choice(["在矫", "收监"], 1000),
+        "d": np.where(had & (random.random(1000) < 0.35), "x", "y"),
         "登记日期": np.datetime64("2020-01-01") + random.integers(900, size=1000),
         "same": "x",
         "y": had,
@@ -43,6 +46,9 @@ def test_what_is_left_out_by_default(table):
         "b": "blanks",
         "c": "values",
         "奖惩情况": "afterwards",
+        "身份": "protected",
+        "情况": "afterwards",
+        "d": "values",
         "登记日期": "date",
         "same": "constant",
     }
@@ -67,5 +73,5 @@ def test_iowas_leaks_are_found_from_their_values_alone():
     frame = pd.read_csv(SHARED_DATA / "risk" / "iowa_train.csv", dtype=str)
     frame.columns = ["y" if name == "Return to Prison" else f"c{i}" for i, name in enumerate(frame)]
     study = Study(table_of(frame), Settings("y", ["Yes"]))
-    assert set(study.screening.excluded) == {"c11", "c12", "c13", "c14", "c15"}
+    assert set(study.screening.excluded) == {"c4", "c11", "c12", "c13", "c14", "c15"}
     assert study.result("scorecard").tally.auc.value < 0.7

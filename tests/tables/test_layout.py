@@ -23,6 +23,12 @@ PEOPLE = [["甲", "男", "19", "1800"], ["乙", "女", "26", "3170"], ["丙", "�
         ([HEADER, ["", "", "岁", "元"], *PEOPLE], [2]),
         ([HEADER, *PEOPLE[:2], ["小计", "", "", "4970"], *PEOPLE[2:], ["合计：4人", "", "", "10410"]], [4, 7]),
         ([["花名册"], HEADER, *PEOPLE[:2], ["第1页"], ["花名册"], HEADER, *PEOPLE[2:]], [1, 5, 6, 7]),
+        ([["演练", "地震", "组织", "应急局"], HEADER, ["1", "2", "3", "4"], *PEOPLE], [1, 3]),
+        (
+            [HEADER, ["一、城关所"], *PEOPLE, ["合计", "男3人 女1人", "", ""], ["城关所（盖章）"], ["2024年1月1日"]],
+            [2, 7, 8, 9],
+        ),
+        ([HEADER, *PEOPLE, ["填表说明："], ["1.年龄填周岁"]], [6, 7]),
         ([HEADER, *PEOPLE, ["审核人：某", "", "填表人：某", ""], ["注：数据截至年底。"]], [6, 7]),
     ],
 )
@@ -118,6 +124,7 @@ def far_corner():
         (b"\n , \n", Limits(), "empty"),
         (bytes(range(256)) * 20, Limits(), "not a table"),
         (b"%PDF-1.7 x", Limits(), "not a table"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), Limits(), "password"),
         (b"PAR1 cut", Limits(), "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), Limits(), "damaged"),
         (b"a,b\n1,2\n3,4,5\n6,7\n", Limits(), "Row 3 has more cells"),
@@ -134,3 +141,35 @@ def far_corner():
 def test_what_cannot_be_read_is_refused_with_its_cause(data, limits, cause):
     with pytest.raises(UserError, match=cause):
         read_table(data, ReadOptions(limits=limits))
+
+
+@pytest.mark.parametrize(
+    "header", [["姓名", "性别", "备注", "备注"], ["", "性别", "年龄", "期限"], ["人", "类", "2023", "期"], []]
+)
+def test_a_first_person_without_digits_is_not_taken_for_the_header(header):
+    assert len(read_table(delimited([header, ["张伟", "男", "不详", "一年"], *PEOPLE * 3]))) == 13
+
+
+def test_a_unit_in_the_upper_header_row_is_kept():
+    table = read_table(
+        delimited([["名称", "用时（秒）", ""], ["名称", "接警", "救援"], ["甲", "120", "3分"], ["乙", "90", "200"]])
+    )
+    assert table.frame["救援(秒)"].tolist() == [180, 200]
+
+
+def test_a_workbooks_padding_and_percentages_are_read_as_shown():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        book.add_worksheet("封面")
+        sheet = book.add_worksheet()
+        sheet.write_row("B2", ["编号", "到位率"])
+        sheet.write_column("B3", [7, 12], book.add_format({"num_format": "000000"}))
+        sheet.write("C3", 0.855, book.add_format({"num_format": "0%"}))
+        sheet.write("C4", 90)
+    assert read_table(file.getvalue()).raw.to_numpy().tolist() == [["000007", "85.5%"], ["000012", "90"]]
+
+
+@pytest.mark.parametrize("separator", ["，", " ", "   "])
+def test_separators_typed_by_hand(separator):
+    table = read_table("\n".join(map(separator.join, [HEADER, *PEOPLE])).encode("gb18030"))
+    assert [list(table.columns), *table.raw.to_numpy().tolist()] == [HEADER, *PEOPLE]

@@ -32,6 +32,12 @@ def column(cells, header="x", **options):
             [18, 18, 24, 6, 18, 27, 18],
         ),
         ("x", ["3分30秒", "00:03:30", "1小时5分钟", "90秒", "4分钟"], [3.5, 3.5, 65, 1.5, 4]),
+        ("x", ["8,500", "3,50", "1,200", "900", "700"], [8500, nan, 1200, 900, 700]),
+        ("救援时间", ["3", "无", "4"], [3, nan, 4]),
+        ("救援时间(小时)", ["1:30", "2"], [1.5, 2]),
+        ("x", ["3分20", "1天2小时", "5分钟"], [3 + 1 / 3, 1560, 5]),
+        ("x", ["3000元/月", "1万5千元", "2万"], [3000, 15000, 20000]),
+        ("x", ["有期徒刑3年6个月", "拘役三个月"], [42, 3]),
         ("x", ["3", "无", "0", "不详", "—", "N/A", "#DIV/0!", "NA"], [3, 0, 0, nan, nan, nan, nan, nan]),
         ("x", ["5元", "6元", "7元", "8岁", "inf", "9元", "10元", "11元"], [5, 6, 7, nan, nan, 9, 10, 11]),
     ],
@@ -43,7 +49,7 @@ def test_numbers(header, cells, expected):
 @pytest.mark.parametrize(
     "cell",
     ["2024-03-15", "2024/3/15", "2024.03.15", "2024年3月15日", "20240315", "15/03/2024", "3/15/2024", "15 Mar 2024",
-     "March 15, 2024", "二〇二四年三月十五日", "2024-03-15 00:00:00", "45366", "24年3月15日"],
+     "March 15, 2024", "二〇二四年三月十五日", "2024-03-15 00:00:00", "45366", "24年3月15日", "240315"],
 )  # fmt: skip
 def test_dates(cell):
     assert column([cell] * 3, "入矫日期").frame["入矫日期"].iloc[0] == pd.Timestamp("2024-03-15")
@@ -69,6 +75,8 @@ def test_dates_that_read_two_ways_are_not_guessed():
         (["13800000001", "13800000002"], "identifier", 2),
         (["99999919740315104X", "999999197003151008"], "identifier", 2),
         ([str(i) for i in range(1, 20)], "identifier", 19),
+        (["张伟", "王芳", "李秀英", "刘洋"] * 9, "identifier", 4),
+        (["张店", "王家村", "李庄", "刘集镇"] * 9, "category", 4),
         (["", "-", ""], "empty", 0),
         (["很长的一段犯罪事实" * 9, "另一段" * 30], "text", 2),
     ],
@@ -106,8 +114,9 @@ SEX = ColumnSpec("性别", "category", categories=("女", "男"))
         (ColumnSpec("a", "category", categories=("否", "是")), "A", ["true", "无"], ["是", "否"]),
         (ColumnSpec("a", "category", categories=("0", "3 or more"), ordered=True), "a", ["7", "0"], ["3 or more", "0"]),
         (ColumnSpec("救援时间(分钟)", "number", unit="分钟"), "救援时间（小时）", ["2", "30秒"], [120, 0.5]),
-        (ColumnSpec("a", "number", unit="%"), "a", ["0.85", "1"], [85, 100]),
-        (ColumnSpec("a", "number", is_fraction=True), "a", ["85%"], [0.85]),
+        (ColumnSpec("a", "number", unit="%", seen=(40, 99)), "a", ["0.85", "1", "50%", "70"], [85, 100, 50, 70]),
+        (ColumnSpec("a", "number", seen=(0.4, 1.05)), "a", ["85%", "0.9"], [0.85, 0.9]),
+        (ColumnSpec("a", "number", seen=(1, 9)), "a", ["30秒", "2分", "3"], [0.5, 2, 3]),
     ],
 )
 def test_a_new_file_is_read_as_training_was(spec, header, cells, expected):
@@ -118,3 +127,19 @@ def test_a_new_file_is_read_as_training_was(spec, header, cells, expected):
 def test_values_that_mostly_do_not_match_training_are_refused(cells):
     with pytest.raises(UserError, match=r"Most values of 性别 do not match.*expects 女, 男"):
         conform(pd.DataFrame({"性别": cells}), [SEX])
+
+
+def test_months_of_birth_and_short_years():
+    found = column(["1990.03", "1990.1", "1985.12", "49.10.1"], "出生年月", date_order="year-first").frame["出生年月"]
+    assert found.dt.strftime("%Y-%m").tolist() == ["1990-03", "1990-10", "1985-12", "1949-10"]
+
+
+@pytest.mark.parametrize("header", ["有无固定住址", "电话汇报次数", "Has_Stable_Address", "电话通知用时"])
+def test_a_question_about_a_phone_or_an_address_is_not_an_identity(header):
+    assert column(["1", "0", "1"], header).columns[header].spec.kind == "number"
+
+
+@pytest.mark.parametrize("cells", [[30, 1999, -9], ["30", "1999", "-9"]])
+def test_values_far_from_training_are_named(cells):
+    typed = conform(pd.DataFrame({"年龄": cells}), [ColumnSpec("年龄", "number", seen=(18, 78))])
+    assert "far outside those that the model was trained on (row 1: 1999, row 2: -9)" in texts(typed.notices)

@@ -59,9 +59,11 @@ def _one(model: DrillModel) -> None:
     if answers[list(model.specs)].isna().all(axis=None):
         right.info(_("Fill in what you know. The result appears here, and follows each change."))
         return
-    found = review(grading.grade(model, answers))
+    grades = grading.grade(model, answers)
+    found = review(grades)
     with right:
         _verdict(found)
+        text.notices(grades.notices)
     _details(found, key, None)
 
 

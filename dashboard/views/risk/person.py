@@ -46,6 +46,7 @@ def page() -> None:
             text.hint(_("Fill in what you know. The result appears here, and follows each change."))
             return
         person, key = scoring.score(model, answers), f"{key}.{hash((subject, answers.to_json()))}"
+        text.notices(person.notices)
     assessment = assess(person)
     left, right = st.columns([3, 2], gap="large")
     with left:
