@@ -90,7 +90,10 @@ class Course:
         clues, correct, signs, rarity, kinds = map(np.concatenate, zip(*parts, strict=True))
         is_offence = rarity > 0
         seed = int(self.random.integers(2**30))
-        network = fit_network(clues[is_offence], correct[is_offence], rarity[is_offence], seed, part_of(watch, 0.75, 1))
+        updates = 2000 * min(folds, 5)  # Whoever asks for more folds can wait for a better ranker too.
+        network = fit_network(
+            clues[is_offence], correct[is_offence], rarity[is_offence], updates, seed, part_of(watch, 0.75, 1)
+        )
         shares = np.array([_GATE_SHARES.get(kind, 0) for kind in Kind])[kinds] / np.bincount(kinds)[kinds]
         shares[(kinds == Kind.GIST) & (correct[:, 0] == 0)] = 0  # It may hold only dates and places.
         return Ranker(*(array.astype(np.float32) for array in network + fit_gate(signs, is_offence, shares)))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from pipelines.charges.linear.fitting import Course
 from pipelines.charges.linear.lessons import with_primer
@@ -45,15 +46,18 @@ class LinearModel(ChargeModel):
         if groups.max() == 0:
             raise UserError("All the cases have the same text. Check that the right column was chosen.")
         course = self._course(texts, np.concatenate([targets, held_targets]))
-        self.scorer_ = course.fit_scorer(np.arange(len(course.lessons.texts)), part_of(watch, 0, 0.25))
-        folds = min(self.folds, int(groups.max()) + 1)
-        self.ranker_ = course.fit_ranker(folds, groups, part_of(watch, 0.25, 1))
+        # The matrices are so small that threads only wait for each other, most of all on a busy machine.
+        with threadpool_limits(1, "blas"):
+            self.scorer_ = course.fit_scorer(np.arange(len(course.lessons.texts)), part_of(watch, 0, 0.25))
+            folds = min(self.folds, int(groups.max()) + 1)
+            self.ranker_ = course.fit_ranker(folds, groups, part_of(watch, 0.25, 1))
 
     def refit(self, texts: Sequence[str], labels: Labels, watch: Watcher = unwatched) -> Self:
         """Learn the first stage again from more cases, and keep the ranker."""
         self.classes_ = np.array(sorted({name for names in labels for name in names}), object)
         course = self._course(texts, self.multi_hot(labels))
-        self.scorer_ = course.fit_scorer(np.arange(len(course.lessons.texts)), watch)
+        with threadpool_limits(1, "blas"):
+            self.scorer_ = course.fit_scorer(np.arange(len(course.lessons.texts)), watch)
         self.card_ = self.card_.model_copy(update={"cases": len(texts)})
         return self
 

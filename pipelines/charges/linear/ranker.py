@@ -17,7 +17,6 @@ from pipelines.storage.model_file import Arrays
 
 _CLUES, _SIGNS = 23, 6
 _NETWORKS, _UNITS = 3, 32
-_UPDATES = 10_000
 _SHARPNESS = 6
 
 
@@ -107,7 +106,9 @@ class Ranker:
         return cls(*(arrays[field.name] for field in fields(cls)))
 
 
-def fit_network(clues: Floats, correct: Floats, importance: Floats, seed: int, watch: Watcher) -> list[Floats]:
+def fit_network(
+    clues: Floats, correct: Floats, importance: Floats, updates: int, seed: int, watch: Watcher
+) -> list[Floats]:
     """The first four arrays of a `Ranker`: the mean of a few small networks, written as one."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
@@ -124,7 +125,7 @@ def fit_network(clues: Floats, correct: Floats, importance: Floats, seed: int, w
             alpha=0.03 + 2000 / len(clues),
             batch_size=batch,
             learning_rate_init=0.003,
-            max_iter=int(np.clip(_UPDATES * batch // len(clues), 8, 100)),
+            max_iter=int(np.clip(updates * batch // len(clues), 8, 100)),
             random_state=seed + number,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
