@@ -74,11 +74,11 @@ def _entries(workspace: Workspace, job: Job) -> None:
         download_table(_("records"), lambda _form: entries_table(workspace.entries(job, text=wanted)), rows=total)
         _delete(workspace, [entry.id for entry in chosen])
     if len(chosen) == 1:
-        history = workspace.entries(job, subject=chosen[0].subject)[::-1]
+        history = sorted(workspace.entries(job, subject=chosen[0].subject), key=lambda e: (e.day, e.saved_at))
         st.subheader(text.escape(_("History of {subject}", subject=chosen[0].subject)))
         text.table(entries_table(history[-_SHOWN:]))
         if len(scored := [entry for entry in history if entry.score is not None]) > 1:
-            trace = charts.line((e.saved_at for e in scored), (e.score for e in scored), mode="lines+markers")
+            trace = charts.line((e.day for e in scored), (e.score for e in scored), mode="lines+markers")
             charts.chart([trace], charts.axis(), charts.axis(_("Score"), percent=job == "risk"), height=240)
 
 

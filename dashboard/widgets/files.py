@@ -54,7 +54,7 @@ def put(
     if table is None:
         with text.working(_("Reading the file…")):
             table = read_table(data, replace(options or ReadOptions(), limits=deployment.limits()))
-    state.forget(f"{slot}.")
+    state.forget((f"{slot}.", f"failed-{slot}"))
     state.begin()
     st.session_state[slot] = loaded = Loaded(slot, name, data, table)
     return loaded
@@ -140,7 +140,6 @@ def _sources(offer: Offer) -> None:
 def _take(slot: str, name: str, data: bytes) -> None:
     st.session_state[f"failed-{slot}"] = (name, data)
     put(slot, name, data)
-    del st.session_state[f"failed-{slot}"]
 
 
 def _reading(loaded: Loaded, job: Job) -> None:
@@ -195,5 +194,4 @@ def _options_form(
         if st.form_submit_button(_("Read again")):
             with text.problems():
                 put(slot, name, data, options=ReadOptions(header_row=header_row, **chosen))
-                st.session_state.pop(f"failed-{slot}", None)
                 st.rerun()

@@ -54,7 +54,7 @@ def tree_view(
         download("DOT", _("tree") + ".dot", lambda: dot)
     natural = float(re.findall(r'<svg width="([\d.]+)pt"', svg)[0]) * 4 / 3
     # Fitting never shrinks the text below what can be read.
-    width = f"{natural * zoom / 100:.0f}px" if zoom else f"clamp({natural * 0.68:.0f}px, 100%, {natural:.0f}px)"
+    width = f"{natural * zoom / 100:.0f}px" if zoom else f"clamp({natural * 0.55:.0f}px, 100%, {natural:.0f}px)"
     source = base64.b64encode(svg.encode()).decode()
     picture = f'<img alt="{_("Decision tree")}" style="width:{width}" src="data:image/svg+xml;base64,{source}">'
     st.html(f'<div class="mj-tree">{picture}</div>')

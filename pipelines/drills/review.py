@@ -153,9 +153,8 @@ class Evaluation:
             direction=int(np.sign(grades.index(review.grade) - grades.index(self.override or review.grade))),
             reason=self.reason if self.override else "",
             author=self.evaluator,
-            basis="\n".join(
-                [str(self.date), review.basis, *(f"{r.indicator.name}: {r.value}" for r in review.readings)]
-            ),
+            day=str(self.date),
+            basis="\n".join([review.basis, *(f"{r.indicator.name}: {r.value}" for r in review.readings)]),
         )
         return entry, [replace(action, id=uuid.uuid4().hex, record=entry.id) for action in self.actions]
 
@@ -192,7 +191,7 @@ def rules_table(model: DrillModel, tree: Tree) -> pd.DataFrame:
         {
             _("Leaf"): f"#{leaf}",
             _("Grade"): model.grade_of(tree.nodes[leaf].value),
-            _("Past drills"): node_look(model, tree.nodes[leaf]).figures,
+            _("Past drills"): node_look(model, tree.nodes[leaf]).figures[0],
             _("Rule"): tree.rule_text(leaf, model.specs),
         }
         for leaf in sorted(tree.leaves, key=lambda leaf: -tree.nodes[leaf].value)
@@ -207,7 +206,7 @@ def tint(model: DrillModel, rank: float) -> str:
 def node_look(model: DrillModel, node: Node) -> Look:
     """A node's grade, and how its past drills were graded."""
     counts = [f"{model.grade_of(rank)} {count}" for rank, count in enumerate(node.counts) if count]
-    return Look(model.grade_of(node.value), " · ".join(counts[::-1]), tint(model, node.value))
+    return Look(model.grade_of(node.value), (" · ".join(counts[::-1]),), tint(model, node.value))
 
 
 def _reading(model: DrillModel, grader: Grader, place: int, frame: pd.DataFrame) -> Reading:

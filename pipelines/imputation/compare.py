@@ -31,7 +31,7 @@ def compare_strategies(
 ) -> list[Restored]:
     """Hide a fifth of a column's known cells and rank the strategies, best first."""
     spec = next(spec for spec in specs if spec.name == column)
-    frame = frame.loc[frame[column].notna(), [spec.name for spec in specs]].head(10_000)
+    frame = frame.take(np.flatnonzero(frame[column].notna())[:10_000])[[spec.name for spec in specs]]
     if len(frame) < 10:
         raise UserError("{column} has too few known values to compare strategies on.", column=label(column))
     truth = as_numbers(frame[column])

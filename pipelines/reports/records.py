@@ -23,13 +23,14 @@ def entries_table(entries: Iterable[Entry]) -> pd.DataFrame:
 
     return pd.DataFrame(
         {
-            _("Saved"): entry.saved_at,
+            _("Date"): entry.day,
             _("Name"): entry.subject,
             _("Model's result"): named(entry, entry.result),
             _("Score"): entry.score,
             _("Overridden to"): named(entry, entry.override),
             _("Reason"): entry.reason,
             _("By"): entry.author,
+            _("Saved"): entry.saved_at,
             _("Version"): entry.model_version,
             _("Basis"): entry.basis.replace("\n", _("; ")),
         }

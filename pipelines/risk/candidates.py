@@ -54,8 +54,9 @@ def candidate_splits(features: Sequence[Feature], outcome: Integers) -> list[Can
 
 
 def candidates_at(node: int, tree: Tree, fitting: Fitting) -> list[Candidate]:
-    """The candidate splits of the training rows that reach a node."""
-    rows = np.flatnonzero(tree.reaches(node, tree.route(fitting.filled)))
+    """The candidate splits of the training rows that reach a node, or of the cross-validated sample of them."""
+    rows = fitting.grown.rows
+    rows = rows[tree.reaches(node, tree.route(fitting.filled.take(rows)))]
     return candidate_splits([feature.take(rows) for feature in fitting.features], fitting.outcome[rows])
 
 

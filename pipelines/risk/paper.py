@@ -28,11 +28,9 @@ LEVEL_TINTS = dict(zip(LEVELS, (TINTS[0], TINTS[2], TINTS[3]), strict=True))
 def node_look(levels: Levels, node: Node) -> Look:
     """A node's level and probability, its people and their Gini index."""
     level, people = levels.name(node.value), sum(node.counts)
-    figures = _(
-        "{yes:,} of {people:,} · Gini {gini:.2f}",
-        yes=node.counts[1],
-        people=people,
-        gini=gini(node.counts[1], people),
+    figures = (
+        _("{yes:,} of {people:,}", yes=node.counts[1], people=people),
+        f"{_('Gini')} {gini(node.counts[1], people):.2f}",
     )
     return Look(f"{LEVELS[level]} {node.value:.0%}", figures, LEVEL_TINTS[level])
 

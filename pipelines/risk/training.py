@@ -304,13 +304,13 @@ class Result:
 
 
 def share_experiment(
-    study: Study, *, repeats: int = 10, progress: Callable[[float], object] = lambda _done: None
+    study: Study, *, repeats: int = 10, most_rows: int = 5000, progress: Callable[[float], object] = lambda _done: None
 ) -> pd.DataFrame:
     """The article's experiment: a pruned tree's held-out accuracy for each training share, repeated.
 
-    It uses at most 5,000 rows, a little more than the article had.
+    By default it uses a few more rows at most than the article had.
     """
-    rows = np.sort(np.random.default_rng(0).permutation(len(study.frame))[:5000])
+    rows = np.sort(np.random.default_rng(0).permutation(len(study.frame))[:most_rows])
     outcome, people = study.outcome.had[rows], None if study.people is None else study.people[rows]
     runs = [(tenths / 10, seed) for tenths in range(1, 10) for seed in range(repeats)]
     results = []

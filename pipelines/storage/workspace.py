@@ -3,7 +3,7 @@
 import datetime as dt
 import uuid
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,6 +43,7 @@ class Entry:
     job: Job
     subject: str
     saved_at: str = field(default_factory=_now)
+    day: str = field(default_factory=lambda: _now()[:10])  # when the assessment or the drill took place
     model_version: str
     result: str
     score: float | None = None
@@ -53,6 +54,8 @@ class Entry:
     basis: str = ""
 
     def __post_init__(self) -> None:
+        if not self.subject.strip():
+            raise UserError("Enter a name first, so that the record can be found again.")
         if self.override is not None and not self.reason.strip():
             raise UserError("Give a reason for the override.")
 
@@ -126,7 +129,7 @@ class Workspace:
         """Save entries and their actions together."""
         with database.transaction(self.path, writing=True) as connection:
             connection.executemany(
-                f"INSERT INTO records VALUES ({', '.join('?' * 12)})",
+                f"INSERT INTO records VALUES ({', '.join('?' * len(fields(Entry)))})",
                 (tuple(vars(entry).values()) for entry in entries),
             )
             connection.executemany("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?)", map(astuple, actions))

@@ -15,17 +15,17 @@ from pipelines.trees.tree import Node, Tree
 TINTS = ("#BFDDF5", "#E3F1FA", "#FCE9B8", "#F5B896")
 
 _FONT = "Microsoft YaHei,PingFang SC,Noto Sans CJK SC,sans-serif"
-_LINE_WIDTH = 26
+_LINE_WIDTH = 18
 _LIT = "#1F5FA0"
 _graphviz_lock = threading.Lock()  # Graphviz keeps global state.
 
 
 @dataclass(frozen=True)
 class Look:
-    """How a job shows a node: what it predicts, a line of figures, and its colour as a leaf."""
+    """How a job shows a node: what it predicts, lines of figures, and its colour as a leaf."""
 
     verdict: str
-    figures: str
+    figures: tuple[str, ...]
     colour: str
 
 
@@ -45,7 +45,7 @@ def to_dot(
     """
     lines = [
         "digraph tree {",
-        'graph [rankdir=LR, nodesep=0.12, ranksep=0.22, bgcolor="white", pad=0.15];',
+        'graph [rankdir=LR, nodesep=0.12, ranksep=0.15, bgcolor="white", pad=0.15];',
         f'node [shape=box, style="rounded,filled", fontname="{_FONT}", fontsize=12, margin="0.1,0.05", '
         'height=0.3, color="#9AA4B2", fontcolor="#1D2530"];',
         f'edge [fontname="{_FONT}", fontsize=11, color="#9AA4B2", fontcolor="#39424E", arrowsize=0.6];',
@@ -55,15 +55,15 @@ def to_dot(
         node, shown = tree.nodes[number], look(tree.nodes[number])
         emphasis = f', color="{_LIT}", penwidth=3' if number in lit else ""
         if node.question:
-            text = [f"#{number} {label(node.question.column)}", shown.figures]
+            text = [f"#{number} {label(node.question.column)}", *shown.figures]
             if number in closed or len(waiting) >= most:
                 text.append(_("… more below"))
             else:
                 waiting += node.branches
         else:
-            text = [f"#{number} {shown.verdict}", shown.figures]
+            text = [f"#{number} {shown.verdict}", *shown.figures]
         fill = "#F3F5F8" if node.question else shown.colour
-        lines.append(f'{number} [label={_quoted(text, 40)}, fillcolor="{fill}"{emphasis}];')
+        lines.append(f'{number} [label={_quoted(text, 22)}, fillcolor="{fill}"{emphasis}];')
         if number != root:
             condition = tree.rule(number)[-1]
             answer = _quoted([condition.values_text(specs[condition.column], most=6)], _LINE_WIDTH)

@@ -135,7 +135,7 @@ def test_every_part_of_the_drill_pages():
     assert "It follows the rule" in pages.open("drill-grade").text
     for part in ("similar", "trend", "report"):
         pages.part("drills.detail", part)
-    pages.click("Save to records")
+    pages.set("text_input", "Drill or plan", "城东").click("Save to records")
     assert "12 drills" in pages.part("drills.way", "many").click("Use the sample").part("drills.detail", "trend").text
     pages.open("drill-model").set("selectbox", "Train separately for each", "地区")
     assert "Set up grading first" in pages.open("drill-grade").text

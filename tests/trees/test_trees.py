@@ -50,7 +50,7 @@ def test_nodes_that_are_not_a_tree_are_refused(children):
 def test_users_text_stays_text_in_a_drawing(name):
     tree = Tree(nodes=(asking(Question(column=name, groups=((name,), ("z",))), 1, 2, 2), LEAF, LEAF))
     specs = {name: ColumnSpec(name, "category", categories=(name, "z"))}
-    svg = ET.fromstring(to_svg(to_dot(tree, specs, lambda _node: Look("v", "f", "#FFFFFF"))))
+    svg = ET.fromstring(to_svg(to_dot(tree, specs, lambda _node: Look("v", ("f",), "#FFFFFF"))))
     assert {name, f"#0 {name}"} <= {element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")}
 
 

@@ -43,6 +43,8 @@ def page() -> None:
         _one(model)
     elif drills := files.table_input(NEW):
         _many(model, drills)
+    with st.expander(_("Model card")):
+        text.facts(model.card())
 
 
 def _one(model: DrillModel) -> None:
@@ -147,7 +149,7 @@ def _trend(model: DrillModel, drills: files.Loaded | None) -> None:
         )
     if workspace := deployment.workspace():
         saved = workspace.entries("drills", most=500)
-        days = pd.DataFrame({"date": pd.to_datetime([entry.basis[:10] for entry in saved], errors="coerce")})
+        days = pd.DataFrame({"date": pd.to_datetime([entry.day for entry in saved])})
         series[_("Saved grades")] = trend(
             model, days, pd.Series([entry.override or entry.result for entry in saved], dtype="str")
         )

@@ -9,7 +9,7 @@ from dashboard import navigation, state
 from dashboard.views.risk import work
 from dashboard.widgets import charts, files, text
 from dashboard.widgets.downloads import download
-from pipelines.i18n import _
+from pipelines.i18n import _, language
 from pipelines.imputation import Choice, Filled, Strategy, fill_table
 from pipelines.imputation.compare import compare_strategies, distributions
 from pipelines.imputation.filling import without
@@ -92,7 +92,7 @@ def _column(roster: files.Loaded, preview: Table, advice: dict[str, Recommendati
             filled = roster.cached(
                 "one_filled",
                 lambda: fill_table(preview, {name: choice}, target=target),
-                (name, choice, target),
+                (name, choice, target, language()),
             )
         if name in filled.values:
             counts = distributions(preview.frame[name], filled.values[name], spec)
@@ -156,7 +156,7 @@ def _choose(roster: files.Loaded, name: str, found: Recommendation) -> Choice:
 def _result(roster: files.Loaded, preview: Table) -> None:
     plan, target, table = work.plan(roster), work.target(roster), roster.table
     with text.working(_("Filling…")):
-        filled = roster.cached("filled", lambda: fill_table(preview, plan, target=target), (plan, target))
+        filled = roster.cached("filled", lambda: fill_table(preview, plan, target=target), (plan, target, language()))
 
     def whole() -> Filled:
         return fill_table(table, plan, target=target)

@@ -168,7 +168,7 @@ def _groups(roster: files.Loaded, result: Result) -> None:
 
 
 def _shares(roster: files.Loaded, result: Result) -> None:
-    repeats, key = 3 if deployment.is_demo() else 10, roster.key("fit.shares")
+    (repeats, rows), key = (3, 1000) if deployment.is_demo() else (10, 5000), roster.key("fit.shares")
     text.say(
         _(
             "How does a pruned tree's accuracy depend on the share of rows that it is trained on? Each share is "
@@ -180,7 +180,9 @@ def _shares(roster: files.Loaded, result: Result) -> None:
         return
     with text.working(_("Training…")):
         bar = st.empty()
-        runs = state.cached(key, None, lambda: share_experiment(result.study, repeats=repeats, progress=bar.progress))
+        runs = state.cached(
+            key, None, lambda: share_experiment(result.study, repeats=repeats, most_rows=rows, progress=bar.progress)
+        )
         bar.empty()
     means = runs.groupby("share").mean()
     traces = [

@@ -8,7 +8,7 @@ from dashboard.views.risk import work
 from dashboard.widgets import files, forms, text
 from dashboard.widgets.downloads import download, download_table
 from pipelines.i18n import Message, _
-from pipelines.reports.risk import MOST_SHEETS, assessment_sheets
+from pipelines.reports.risk import MOST_SHEETS, assessment_sheets, printed_model
 from pipelines.risk import scoring
 from pipelines.risk.levels import LEVELS
 from pipelines.risk.model import RiskModel
@@ -74,6 +74,7 @@ def page() -> None:
     text.hint(_("This score supports the officer's decision. It does not make it."))
     with st.expander(_("Model card")):
         text.facts(model.card())
+        download(_("Print version"), _("risk model") + ".docx", lambda: printed_model(model))
 
 
 def _take_away(roster: files.Loaded, scores: scoring.Scores, rows: Integers) -> None:

@@ -89,6 +89,8 @@ def _splits(roster: files.Loaded, result: Result) -> None:
             gini=gini(counts[1], np.sum(counts)),
         )
     )
+    if len(fitting.grown.rows) < len(fitting.outcome):
+        text.hint(_("Counted on a sample of {rows:,} rows.", rows=len(fitting.grown.rows)))
     if result.model.about.guided:
         text.hint(
             _(
