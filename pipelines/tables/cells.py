@@ -62,6 +62,24 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_INVISIBLE).split())
 
 
+def _surely_distinct(texts: pa.Array) -> bool:
+    """Whether a mix of each text's first, middle and last eight bytes never repeats.
+
+    For a million IDs, sorting these numbers takes a fraction of the time and memory of a hash table of the texts.
+    """
+    edges = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset : texts.offset + len(texts) + 1]
+    starts, lengths = edges[:-1], np.diff(edges)
+    data = np.concatenate([np.frombuffer(texts.buffers()[2] or b"", np.uint8)[: edges[-1]], np.zeros(8, np.uint8)])
+    words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+    spare = np.maximum(lengths - 8, 0)
+    mixed = np.zeros(len(texts), np.uint64)
+    for place in (starts, starts + spare // 2, starts + spare):
+        mixed = (mixed ^ (mixed >> 29)) * 0x9E3779B97F4A7C15 + words[place]
+    mixed.sort()
+    # A short text's eight bytes would run into the next text, and so could hide a repeat.
+    return bool(np.count_nonzero(lengths < 8) <= 1 and not (mixed[1:] == mixed[:-1]).any())
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """One column: row ``i`` holds ``texts[codes[i]]``. The texts are distinct, and a blank is ``""``."""
@@ -72,11 +90,16 @@ class Cells:
     @classmethod
     def from_arrow(cls, column: pa.Array | pa.ChunkedArray) -> Cells:
         """Encode an Arrow column of any plain type as text."""
-        if not pa.types.is_dictionary(column.type) or column.null_count:
+        is_coded = pa.types.is_dictionary(column.type) and not column.null_count
+        if not is_coded:
             column = column.cast(pa.string())
-            column = pc.dictionary_encode(pc.fill_null(column, "") if column.null_count else column)
+            column = pc.fill_null(column, "") if column.null_count else column
         if isinstance(column, pa.ChunkedArray):
             column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        if not is_coded:
+            if len(column) > 10_000 and _surely_distinct(column[:1000]) and _surely_distinct(column):
+                return cls(np.arange(len(column), dtype=np.int32), column)
+            column = column.dictionary_encode()
         narrow = np.min_scalar_type(-len(column.dictionary) - 1)
         return cls(column.indices.to_numpy().astype(narrow, copy=False), column.dictionary.cast(pa.string()))
 

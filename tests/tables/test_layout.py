@@ -173,3 +173,12 @@ def test_a_workbooks_padding_and_percentages_are_read_as_shown():
 def test_separators_typed_by_hand(separator):
     table = read_table("\n".join(map(separator.join, [HEADER, *PEOPLE])).encode("gb18030"))
     assert [list(table.columns), *table.raw.to_numpy().tolist()] == [HEADER, *PEOPLE]
+
+
+@pytest.mark.parametrize("width", [5, 8, 18, 40])
+@pytest.mark.parametrize("repeats", [0, 1])
+def test_one_repeat_in_a_long_list_of_ids_is_found(width, repeats):
+    ids = [f"{i:0{width}}" for i in range(12_000)]
+    table = read_table("\n".join(["编号", *ids, *ids[5000:][:repeats]]).encode())
+    assert table.columns["编号"].distinct == 12_000
+    assert ("rows 5002/12002" in texts(table.notices)) == bool(repeats)
