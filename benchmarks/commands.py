@@ -15,10 +15,10 @@ def _shown(cost: Cost) -> str:
 def _risk(folder: Path, roster: Path) -> dict[str, Cost]:
     model, out = folder / "risk.mingjian", folder / "out.csv"
     return {
-        "inspect": process(*MINGJIAN, "inspect", roster, repeats=3),
+        "inspect": process(*MINGJIAN, "inspect", roster),
         "impute": process(*MINGJIAN, "impute", roster, "-o", out),
         "risk train": process(*MINGJIAN, "risk", "train", roster, "--target", "SFZFZ", "--positive", "是", "-o", model),
-        "risk score": process(*MINGJIAN, "risk", "score", model, roster, "-o", out, repeats=3),
+        "risk score": process(*MINGJIAN, "risk", "score", model, roster, "-o", out),
     }
 
 
@@ -45,15 +45,19 @@ def main() -> None:
         rosters = [inputs.roster(folder, rows) for rows in (300, 100_000, 1_000_000)]
         risk = [_risk(folder, roster) for roster in rosters]
         read = f"import pandas; frame = pandas.read_csv({str(rosters[-1])!r})"
-        info = process(sys.executable, "-c", f"{read}; frame.info()", repeats=3)
-        rewrite = process(sys.executable, "-c", f"{read}; frame.to_csv({str(folder / 'out.csv')!r}, index=False)")
-        costs = {
-            "pandas: `read_csv(...).info()`": info,
-            "pandas: `read_csv(...).to_csv(...)`": rewrite,
-            "`mingjian inspect`": risk[-1]["inspect"],
-            "`mingjian risk score`": risk[-1]["risk score"],
-            "`mingjian --help`": process(*MINGJIAN, "--help", repeats=5),
+        out, model = folder / "out.csv", folder / "risk.mingjian"
+        commands = {
+            "pandas: `read_csv(...).info()`": (sys.executable, "-c", f"{read}; frame.info()"),
+            "`mingjian inspect`": (*MINGJIAN, "inspect", rosters[-1]),
+            "`mingjian risk score`": (*MINGJIAN, "risk", "score", model, rosters[-1], "-o", out),
+            "`mingjian --help`": (*MINGJIAN, "--help"),
         }
+        # Taking turns lets a slow spell of the machine fall on all alike.
+        rounds = [{title: process(*command) for title, command in commands.items()} for _round in range(5)]
+        costs = {title: min((one[title] for one in rounds), key=lambda cost: cost.seconds) for title in commands}
+        info = next(iter(costs.values()))
+        rewrite = f"{read}; frame.to_csv({str(out)!r}, index=False)"
+        costs["pandas: `read_csv(...).to_csv(...)`"] = process(sys.executable, "-c", rewrite)
         rows = ([title, _shown(cost), f"{cost.seconds / info.seconds:.2f}x"] for title, cost in costs.items())
         print_table("A million-row roster beside pandas", ["Process", "Cost", "Time against the first"], rows)
         last = "Ten times the rows: time, memory"

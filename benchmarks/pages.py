@@ -9,17 +9,35 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 from playwright.sync_api import Browser, Locator, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import ClientConnection, connect
 
 from benchmarks import inputs
 from benchmarks.harness import print_table, scratch
 from tests.browser.driving import SERVE, Visitor, running_server
 
 _TRAIN = re.compile("Train$")
-_VISITORS, _WAVES = 10, 6
+_VISITORS, _WAVES = 10, 8
+# The page to open, or the button to click, and what must then be shown.
+_VISIT = [
+    ("", None, ""),
+    (None, "try-risk", "3,300 people"),
+    ("train", None, ""),
+    (None, "Train", "Among people it had not seen"),
+    ("score", None, ""),
+    (None, "Use the sample", "of 340 people"),
+    ("", None, ""),
+    (None, "try-drills", "On drills it had not seen"),
+    ("drill-grade", None, "Grade:"),
+    ("", None, ""),
+    (None, "try-charges", "The facts point to"),
+]
 _EMPTY_APP = (sys.executable, "-m", "streamlit", "run", "--server.headless=true")
 # Notes when the server last sent anything.
 _WATCH = """const Socket = WebSocket;
@@ -93,34 +111,58 @@ def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float,
     return found
 
 
-def _demo(browser: Browser) -> Iterator[list[object]]:
-    """Each wave opens the three jobs' samples and trains. All visitors click before any is waited for."""
-    steps = [
-        ("Home", "Try the sample", 0),
-        ("3. Train a model", _TRAIN, 0),
-        ("Home", "Try the sample", 1),
-        ("Home", "Try the sample", 2),
-    ]
-    answers = ["3,300 people", "Among people it had not seen", "experts' grade", "Article"]
-    with running_server("--demo") as running:
+class _Guest:
+    """A demo visitor who speaks Streamlit's protocol directly: ten browsers would crowd out the server."""
+
+    def __init__(self, socket: ClientConnection) -> None:
+        self._socket, self._buttons, self._page, self.errors = socket, {}, "", 0
+
+    def run(self, page: str | None = None, button: str | None = None) -> str:
+        """Open a page or click a button, and return all that the server then showed."""
+        message, shown = BackMsg(), []
+        message.rerun_script.page_name = self._page if page is None else page
+        if button:
+            message.rerun_script.widget_states.widgets.add(id=self._buttons[button], trigger_value=True)
+        self._page = message.rerun_script.page_name
+        self._socket.send(message.SerializeToString())
+        while True:
+            answer = ForwardMsg.FromString(self._socket.recv(timeout=120))
+            element = answer.delta.new_element
+            if element.HasField("button"):
+                self._buttons[element.button.label] = self._buttons[element.button.id.split("-", 2)[-1]] = (
+                    element.button.id
+                )
+            self.errors += element.HasField("exception") or element.alert.format == element.alert.ERROR
+            shown.append(element.html.body)
+            if answer.HasField("script_finished") and answer.script_finished != answer.FINISHED_EARLY_FOR_RERUN:
+                return "".join(shown)
+
+
+def _visit(url: str) -> tuple[int, float]:
+    """All three jobs on their samples. Gives the errors, and the longest wait."""
+    with connect(
+        f"{url.replace('http', 'ws')}/_stcore/stream", subprotocols=["streamlit"], proxy=None, max_size=None
+    ) as socket:
+        guest, waits = _Guest(socket), []
+        for page, button, expected in _VISIT:
+            start = time.perf_counter()
+            shown = guest.run(page, button)
+            guest.errors += expected not in shown
+            waits.append(time.perf_counter() - start)
+    return guest.errors, max(waits)
+
+
+def _demo() -> Iterator[list[object]]:
+    with running_server("--demo") as running, ThreadPoolExecutor(_VISITORS) as pool:
         for wave in range(1, _WAVES + 1):
-            visitors, start, errors = (
-                [Visitor(browser, running.url) for _visitor in range(_VISITORS)],
-                time.perf_counter(),
-                0,
-            )
-            for (title, button, nth), answer in zip(steps, answers, strict=True):
-                for visitor in visitors:
-                    visitor.open(title)
-                for visitor in visitors:
-                    visitor.main.locator("button:visible", has_text=button).nth(nth).dispatch_event("click")
-                for visitor in visitors:
-                    visitor.main.get_by_text(answer).first.wait_for(timeout=120_000)
-                    errors += visitor.page.get_by_test_id("stAlertContentError").count() + len(visitor.foreign_requests)
-            memory, elapsed = psutil.Process(running.process.pid).memory_info().rss / 2**20, time.perf_counter() - start
-            for visitor in visitors:
-                visitor.page.context.close()
-            yield [wave, f"{elapsed:.0f} s", errors + running.log().count("failed"), f"{memory:,.0f} MB"]
+            errors, waits = zip(*pool.map(_visit, [running.url] * _VISITORS), strict=True)
+            memory = psutil.Process(running.process.pid).memory_info().rss / 2**20
+            yield [
+                wave * _VISITORS,
+                sum(errors) + running.log().count("failed"),
+                f"{max(waits):.1f} s",
+                f"{memory:,.0f} MB",
+            ]
 
 
 def main() -> None:
@@ -142,7 +184,11 @@ def main() -> None:
             for title in small
         )
         print_table("Clicks on 1,000 and on 1,000,000 rows", ["Page", "Slowest first click", "Later clicks"], rows)
-        print_table("A demo with ten visitors at a time", ["Wave", "Time", "Errors", "Server's memory"], _demo(browser))
+        print_table(
+            "A demo with ten visitors at a time",
+            ["Visitors so far", "Errors", "Longest wait", "Server's memory"],
+            _demo(),
+        )
 
 
 if __name__ == "__main__":

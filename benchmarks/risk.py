@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -124,11 +125,12 @@ def _imputation() -> Iterator[list[str]]:
         filled["Mingjian's random forest"] = fit_imputer(holed, typed.specs, plan).transform(holed)
 
     def theirs() -> None:
-        kernel = miceforest.ImputationKernel(holed.copy(), random_state=0)
+        # Without mean matching it gives its best guess, as Mingjian does.
+        kernel = miceforest.ImputationKernel(holed.copy(), mean_match_candidates=0, random_state=0)
         kernel.mice(2)
         filled["miceforest, 2 rounds"] = kernel.complete_data()
 
-    times = [seconds(ours), seconds(theirs)]
+    times = [seconds(ours, repeats=2), seconds(theirs, repeats=2)]
     for (title, frame), time in zip(filled.items(), times, strict=True):
         right = np.column_stack([as_numbers(frame[name]).round() == as_numbers(typed.frame[name]) for name in frame])
         yield [title, f"{right[hidden].mean():.3f}", f"{time:.1f} s", f"{time / times[0]:.1f}x"]
@@ -136,6 +138,7 @@ def _imputation() -> Iterator[list[str]]:
 
 def main() -> None:
     """Print the tables."""
+    warnings.simplefilter("ignore")  # the peers' own
     with scratch() as name:
         print_table("Risk: test AUC of `risk train`", ["Model", *COHORTS], _accuracy(Path(name)))
         header = ["Cohort", "Peer", "Peer's test AUC", "Peer's time", "Mingjian", "Mingjian is faster by"]

@@ -1,4 +1,4 @@
-"""Simplified Chinese and English. The English text is the key into ``assets/locales/zh/*.po``."""
+"""Simplified Chinese and English. The English text is the key into ``assets/locales/zh/mingjian.po``."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -50,11 +50,8 @@ def in_language(code: Language) -> Iterator[None]:
 def _chinese() -> dict[str, str]:
     from babel.messages.pofile import read_po
 
-    texts: dict[str, str] = {}
-    for path in sorted((ASSETS / "locales" / "zh").glob("*.po")):
-        with path.open("rb") as file:
-            texts |= {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}
-    return texts
+    with (ASSETS / "locales" / "zh" / "mingjian.po").open("rb") as file:
+        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}
 
 
 def _(text: str, /, **values: object) -> str:

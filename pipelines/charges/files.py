@@ -16,7 +16,7 @@ from typing import Any, BinaryIO, cast
 import pandas as pd
 
 from pipelines.errors import UserError
-from pipelines.i18n import Message, _
+from pipelines.i18n import Message
 from pipelines.storage.source import Source, open_source
 from pipelines.tables import ReadOptions, Table, read_table
 from pipelines.tables.delimited import encoding_of
@@ -60,10 +60,6 @@ class CaseFile(ABC):
     def parts(self) -> Iterator[Part]:
         """The records, in the file's order."""
 
-    @abstractmethod
-    def origin(self) -> list[tuple[str, str]]:
-        """How the file was read, as headings and values."""
-
     @cached_property
     def head(self) -> Part:
         """The first records."""
@@ -85,13 +81,6 @@ class TableFile(CaseFile):
     def __init__(self, table: Table) -> None:
         self.table, self.notices = table, table.notices
 
-    def origin(self) -> list[tuple[str, str]]:
-        """The format, and the sheet or the encoding and separator."""
-        grid = self.table.origin
-        found = {_("Format"): grid.format.upper(), _("Sheet"): grid.sheet, _("Encoding"): grid.encoding}
-        found[_("Separator")] = _("tab") if grid.separator == "\t" else grid.separator
-        return [(heading, value) for heading, value in found.items() if value]
-
     def parts(self) -> Iterator[Part]:
         """The rows, with every cell as it was typed."""
         names = list(self.table.columns)
@@ -107,10 +96,6 @@ class JsonLinesFile(CaseFile):
 
     def __init__(self, source: Source, options: ReadOptions, encoding: str) -> None:
         self.source, self.limits, self.encoding, self.notices = source, options.limits, encoding, []
-
-    def origin(self) -> list[tuple[str, str]]:
-        """The format and the encoding."""
-        return [(_("Format"), "JSON Lines"), (_("Encoding"), self.encoding)]
 
     def parts(self) -> Iterator[Part]:
         """The objects. Blank lines and remarks are passed over."""

@@ -144,7 +144,7 @@ def _parse(
                 ignore_empty_lines=False,
                 invalid_row_handler=keep if ragged else None,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict(zip(names, types, strict=True))),
+            pyarrow.csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), check_utf8=False),
         )
 
     try:
@@ -162,6 +162,8 @@ def _parse(
             for i, extra in enumerate(columns_of(list(odd.values()), max(width, lengths.max())))
         ]
     cells = in_parallel(Cells.from_arrow, columns)
+    # Checking the distinct texts is a third cheaper than having Arrow check every cell as it reads.
+    in_parallel(lambda column: column.texts.validate(full=True), cells)
     if odd:
         order = np.insert(np.arange(regular), np.array(list(odd)) - np.arange(len(odd)), -1)
         order[order < 0] = np.arange(regular, len(lengths))

@@ -95,6 +95,11 @@ def test_the_encoding_is_found_after_a_long_ascii_start_and_can_be_named():
     assert list(read_table("姓名\n陳某\n".encode("big5"), ReadOptions(encoding="big5")).columns) == ["姓名"]
 
 
+def test_a_stray_byte_far_into_a_file_is_refused():
+    with pytest.raises(UserError, match="not valid utf_8 text throughout"):
+        read_table("姓名,x\n".encode() + "甲,1\n".encode() * 50_000 + b"\xff\xfe,2\n")
+
+
 def test_a_short_line_is_kept_and_named():
     table = read_table("姓名,性别,年龄\n甲,男,19\n乙,女\n丙,男,33\n".encode())
     assert table.frame["姓名"].tolist() == ["甲", "乙", "丙"]

@@ -13,19 +13,19 @@ from pipelines.charges.cases import read_cases
 from pipelines.charges.evaluation import evaluate
 from pipelines.charges.model import ChargeModel
 from pipelines.charges.names import full_name
-from pipelines.i18n import _
+from pipelines.i18n import Message, _
 from pipelines.tables.write import XLSX_CHARACTERS, XLSX_ROWS
 
 
 def show(model: ChargeModel) -> None:
     """Ask for a file, and answer for it."""
-    wanted = _(
+    wanted = Message(
         "Bring a file with one case in each row and a column of facts. You get the same rows back, with charges."
     )
     brought = case_file("charges.batch", wanted, [_("Case number"), "案情"])
     if brought is None:
         return
-    text.notices(brought.file.notices)
+    text.notices(brought.content.notices)
     answer, column = st.columns([3, 1], vertical_alignment="bottom")
     with column:
         facts = choose_facts(brought)
@@ -33,7 +33,7 @@ def show(model: ChargeModel) -> None:
         answer.info(_("Choose the column that holds the facts."))
         return
     with text.problems():
-        survey = brought.cached("survey", (model, facts), lambda: _survey(model, brought, facts))
+        survey = brought.cached("survey", lambda: _survey(model, brought, facts), (model, facts))
         tally = survey.tally
         with answer:
             text.answer(
@@ -45,7 +45,7 @@ def show(model: ChargeModel) -> None:
             )
         _downloads(survey)
         views = {"rows": _("Cases"), "totals": _("Commonest charges"), "check": _("Check against the true charges")}
-        view = text.switch(_("Show"), f"{brought.prefix}.view", views)
+        view = text.switch(_("Show"), brought.key("view"), views)
         if view == "rows":
             table = st.container()
             rows = page_of(tally.rows, brought.token)
@@ -62,7 +62,7 @@ def _survey(model: ChargeModel, brought: Brought, facts: str) -> Survey:
     bar = st.progress(0.0, _("Reading cases"))
     try:
         with deployment.turn():
-            return Survey(model, brought.file, facts, lambda step: bar.progress(step.done, _("Reading cases")))
+            return Survey(model, brought.content, facts, lambda step: bar.progress(step.done, _("Reading cases")))
     finally:
         bar.empty()
 
@@ -85,8 +85,8 @@ def _check(model: ChargeModel, brought: Brought, facts: str) -> None:
         st.info(_("Choose the column that holds the true charges."))
         return
     with text.working(_("Reading cases")):
-        cases = brought.cached("cases", (facts, columns), lambda: read_cases(brought.file, facts, columns))
-        result = brought.cached("check", (model, facts, columns), lambda: evaluate(model, cases.texts, cases.labels))
+        cases = brought.cached("cases", lambda: read_cases(brought.content, facts, columns), (facts, columns))
+        result = brought.cached("check", lambda: evaluate(model, cases.texts, cases.labels), (model, facts, columns))
     text.notices(cases.notices)
     results.scores_table({model.method: result})
-    results.details(result, cases, f"{brought.prefix}.details")
+    results.details(result, cases, brought.key("details"))

@@ -24,8 +24,8 @@ def show(brought: Brought, cases: Cases, split: Split, settings: Settings, atten
     with text.working(_("Splitting the cases into words…")):
         walk = brought.cached(
             "walk",
-            (cases, settings.seed, settings.length),
             lambda: Walkthrough.of(cases, split.training[:_MOST_CASES], settings.length),
+            (cases, settings.seed, settings.length),
         )
     place = (
         st.number_input(_("Case to follow"), 1, len(cases), key=f"follow-{brought.token}-{len(cases)}", width=200) - 1

@@ -20,7 +20,7 @@ from pipelines.charges.settings import EPOCHS, LENGTH, LENGTHS, Settings
 from pipelines.charges.split import Split
 from pipelines.charges.training import divide
 from pipelines.errors import UserError
-from pipelines.i18n import _, set_language
+from pipelines.i18n import Message, _, set_language
 from pipelines.storage.model_file import fingerprint
 
 DEMO_CASES, DEMO_SECONDS = 1000, 150
@@ -33,7 +33,7 @@ _turn = threading.Semaphore()
 def page() -> None:
     """Draw the page."""
     st.title(_("Train your own"))
-    wanted = _(
+    wanted = Message(
         "Bring decided cases: a column of facts and a column of charges, several separated by semicolons. "
         "A few hundred are enough to start."
     )
@@ -87,13 +87,13 @@ def _options(brought: Brought, *, busy: bool) -> tuple[str | None, list[str], Se
 def _cases(brought: Brought, facts: str, charges: list[str], seed: int) -> tuple[Cases, Split]:
     def read() -> tuple[Cases, int]:
         with text.working(_("Reading cases")):
-            cases = read_cases(brought.file, facts, charges)
+            cases = read_cases(brought.content, facts, charges)
         if deployment.is_demo() and (len(cases) > DEMO_CASES):
             raise UserError("The demo trains on at most {limit:,} cases. Use a smaller file.", limit=DEMO_CASES)
         return cases, len(cases.charge_counts())
 
-    cases, kinds = brought.cached("cases", (facts, charges), read)
-    split = brought.cached("split", (facts, charges, seed), lambda: divide(cases, seed))
+    cases, kinds = brought.cached("cases", read, (facts, charges))
+    split = brought.cached("split", lambda: divide(cases, seed), (facts, charges, seed))
     text.say(
         _(
             "{cases:,} cases with {charges} charges: {training:,} to learn from, {validation:,} to tune on, "
@@ -103,7 +103,7 @@ def _cases(brought: Brought, facts: str, charges: list[str], seed: int) -> tuple
             **{side: len(places) for side, places in vars(split).items()},
         )
     )
-    text.notices(brought.file.notices + cases.notices)
+    text.notices(brought.content.notices + cases.notices)
     return cases, split
 
 
@@ -116,7 +116,7 @@ def _start(brought: Brought, cases: Cases, settings: Settings, *, again: bool) -
             if st.checkbox(
                 str(METHODS[method]),
                 method == "linear" or len(cases) <= DEMO_CASES,
-                **state.keep(f"{brought.prefix}.{method}"),
+                **state.keep(brought.key(f"{method}")),
             )
         ]
         label = _("Train again") if again else _("Train")
@@ -178,11 +178,11 @@ def _outcome(brought: Brought, job: TrainingJob) -> None:
         text.hint(_("With so few test cases, a small difference between models is chance."))
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {method: METHODS[method] for method in job.results}
-        trained = job.results[text.switch(_("Model"), f"{brought.prefix}.shown", titles, default=best)]
-        version = brought.cached("version", trained.model, lambda: fingerprint(trained.model.to_bytes()))
+        trained = job.results[text.switch(_("Model"), brought.key("shown"), titles, default=best)]
+        version = brought.cached("version", lambda: fingerprint(trained.model.to_bytes()), trained.model)
         keep_as_last("charges", trained.model, version)
         if st.button(_("Use this model"), type="primary", icon=":material/arrow_forward:", key="use-model"):
             predict.adopt(trained.model, version)
             navigation.go("charges")
         save_model("charges", trained.model, file_stem=_("charge model"))
-    results.details(trained.evaluation, trained.test, f"{brought.prefix}.details", trained.losses)
+    results.details(trained.evaluation, trained.test, brought.key("details"), trained.losses)

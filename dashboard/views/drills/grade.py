@@ -17,18 +17,17 @@ from pipelines.drills.review import Review, node_look, review, tint
 from pipelines.drills.sample import TARGET, drill_template, sample_drills
 from pipelines.drills.trend import trend
 from pipelines.i18n import Message, _, join
-
-
-def _use_sample() -> None:
-    files.put_sample(NEW.slot, Message("Simulated new drills"), sample_drills(12, seed=1).drop(columns=TARGET))
-
+from pipelines.tables import read_table
+from pipelines.tables.write import to_bytes
 
 NEW = files.Offer(
     "drills.new",
     "drills",
     Message("Bring the drills to grade: one a row, with the model's indicators."),
-    _use_sample,
+    Message("Simulated new drills"),
+    lambda: to_bytes(sample_drills(12, seed=1).drop(columns=TARGET), "csv"),
     drill_template,
+    read_table,
 )
 
 
@@ -41,7 +40,7 @@ def page() -> None:
     ways = {"one": _("One drill"), "many": _("Many from a file")}
     if text.switch(_("Grade a drill"), "drills.way", ways) == "one":
         _one(model)
-    elif drills := files.table_input(NEW):
+    elif drills := files.file_input(NEW):
         _many(model, drills)
     with st.expander(_("Model card")):
         text.facts(model.card())
@@ -135,7 +134,7 @@ def _details(found: Review, key: str, drills: files.Loaded | None) -> None:
 
 def _trend(model: DrillModel, drills: files.Loaded | None) -> None:
     series: dict[str, pd.Series] = {}
-    if (history := files.current(work.HISTORY.slot)) and (target := st.session_state.get(history.key("target"))):
+    if (history := work.HISTORY.current()) and (target := st.session_state.get(history.key("target"))):
         series[_("Past drills")] = history.cached(
             "trend",
             lambda: trend(model, history.table.frame, history.table.frame[target]),

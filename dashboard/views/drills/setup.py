@@ -7,7 +7,6 @@ import streamlit as st
 
 from dashboard import navigation, state
 from dashboard.views.drills import indicators, method, work
-from dashboard.views.drills.work import use_sample
 from dashboard.widgets import files, models, text
 from pipelines.drills.history import GRADES, likely_grade_column, usual_order
 from pipelines.drills.model import DrillModel
@@ -17,25 +16,28 @@ from pipelines.drills.training import Settings, Study
 from pipelines.i18n import _
 from pipelines.tables.frames import as_categories
 
-__all__ = ["page", "use_sample"]
+
+def use_sample() -> None:
+    """Take the simulated drills, and show them whichever way of setting up was open."""
+    work.HISTORY.use_sample()
+    st.session_state[work.SOURCE] = "history"
 
 
 def page() -> None:
     """Draw the page."""
     st.title(_("Set up grading"))
     st.session_state.pop(work.MODEL, None)
-    if st.session_state.get(work.TRAIN_AT_ONCE):
-        st.session_state.pop(work.SOURCE, None)
     sources = {"history": _("Learn from past drills"), "standards": _("No history: use standards")}
     if text.switch(_("Set up grading"), work.SOURCE, sources) == "standards":
         _standards()
-    elif history := files.table_input(work.HISTORY):
+    elif history := files.file_input(work.HISTORY):
         text.notices(history.table.notices)
         _learn(history)
 
 
 def _learn(history: files.Loaded) -> None:
-    key, at_once = history.key("study"), st.session_state.pop(work.TRAIN_AT_ONCE, False)
+    key = history.key("study")
+    at_once = history.name is work.HISTORY.sample_name and key not in st.session_state
     settings = None
     with (
         st.expander(_("Grades and indicators"), expanded=key not in st.session_state and not at_once),

@@ -7,17 +7,11 @@ from dashboard.widgets import files, models, text
 from pipelines.drills.model import DrillModel
 from pipelines.drills.sample import drill_template, sample_drills
 from pipelines.i18n import Message, _
+from pipelines.tables import read_table
+from pipelines.tables.write import to_bytes
 
 MODEL = "drills.model"  # absent while the set-up page's inputs have no model
 SOURCE = "drills.source"
-TRAIN_AT_ONCE = "drills.train_at_once"
-
-
-def use_sample() -> None:
-    """Take the simulated drills, and train on them without another click."""
-    files.put_sample(HISTORY.slot, Message("Simulated earthquake drills (none took place)"), sample_drills())
-    st.session_state[TRAIN_AT_ONCE] = True
-
 
 HISTORY = files.Offer(
     "drills.history",
@@ -25,8 +19,10 @@ HISTORY = files.Offer(
     Message(
         "Bring past drills: one a row, with its indicators and the grade that experts gave it. Thirty is a good start."
     ),
-    use_sample,
+    Message("Simulated earthquake drills (none took place)"),
+    lambda: to_bytes(sample_drills(), "csv"),
     drill_template,
+    read_table,
 )
 
 
@@ -34,7 +30,7 @@ def choose_model() -> DrillModel | None:
     """The model to grade with: the one just set up, a saved one, or a file."""
     made: DrillModel | None = st.session_state.get(MODEL)
     own = {f"made {made.version}": (_("Just set up"), made)} if made else {}
-    model = models.choose_model("drills", DrillModel.load, own, saved_by_default=files.current(HISTORY.slot) is None)
+    model = models.choose_model("drills", DrillModel.load, own, saved_by_default=HISTORY.current() is None)
     if model is None:
         text.say(_("Set up grading first, or choose a saved model."))
         navigation.button_to("drill-model")

@@ -24,7 +24,7 @@ _PREVIEW_ROWS = 5000
 def page() -> None:
     """Draw the page."""
     st.title(_("Treat the blanks"))
-    roster = files.table_input(work.ROSTER)
+    roster = files.file_input(work.ROSTER)
     if roster is None:
         return
     headline = st.container()

@@ -19,7 +19,7 @@ from pipelines.tables.fields import label
 def page() -> None:
     """Draw the page."""
     st.title(_("Check the model, and set its levels"))
-    roster = files.current(work.ROSTER.slot)
+    roster = work.ROSTER.current()
     result = work.result(roster) if roster else None
     if roster is None or result is None:
         text.say(_("Train a model first. Its checks then appear here."))

@@ -25,7 +25,7 @@ def page() -> None:
     model = work.choose_model()
     if model is None:
         return
-    roster = files.current(score.NEW.slot) or files.current(work.ROSTER.slot)
+    roster = score.NEW.current() or work.ROSTER.current()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sources = {"roster": _("From the roster"), "form": _("Fill in a form")}
         from_roster = (

@@ -5,7 +5,6 @@ import streamlit as st
 
 from dashboard import navigation
 from dashboard.views.risk import work
-from dashboard.views.risk.work import use_sample
 from dashboard.widgets import charts, files, forms, text
 from pipelines.i18n import _, join
 from pipelines.imputation.patterns import missing_matrix, missing_together
@@ -15,14 +14,14 @@ from pipelines.tables.fields import label
 from pipelines.tables.info import summary_rows
 from pipelines.tables.kinds import KINDS
 
-__all__ = ["page", "use_sample"]
+use_sample = work.ROSTER.use_sample
 _MOST_CHARTED = 30
 
 
 def page() -> None:
     """Draw the page."""
     st.title(_("Inspect a roster"))
-    roster = files.table_input(work.ROSTER)
+    roster = files.file_input(work.ROSTER)
     if roster is None:
         return
     with text.working(_("Looking through the columns…")):
@@ -140,5 +139,6 @@ def _correct(roster: files.Loaded) -> None:
         )
         if st.form_submit_button(_("Apply")):
             with text.problems():
-                files.put(roster.slot, roster.name, roster.data, table.corrected(name, kind, tuple(codes.split())))
+                corrected = table.corrected(name, kind, tuple(codes.split()))
+                files.Opened(roster.slot, roster.name, roster.data, roster.options, corrected).keep()
                 st.rerun()

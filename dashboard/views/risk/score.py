@@ -15,21 +15,18 @@ from pipelines.risk.model import RiskModel
 from pipelines.risk.outcome import MEANINGS
 from pipelines.risk.person import Decision, assess, entries, people_table, subjects
 from pipelines.risk.sample import TARGET, roster_template, sample_roster
+from pipelines.tables import read_table
 from pipelines.tables.cells import Integers
-
-
-def _use_sample() -> None:
-    files.put_sample(
-        NEW.slot, Message("Synthetic sample of new people"), sample_roster(340, seed=1).drop(columns=TARGET)
-    )
-
+from pipelines.tables.write import to_bytes
 
 NEW = files.Offer(
     "risk.new",
     "risk",
     Message("Bring the roster to score. It needs the model's columns, in any order, and no outcome."),
-    _use_sample,
+    Message("Synthetic sample of new people"),
+    lambda: to_bytes(sample_roster(340, seed=1).drop(columns=TARGET), "csv"),
     roster_template,
+    read_table,
 )
 
 
@@ -43,7 +40,7 @@ def page() -> None:
     """Draw the page."""
     st.title(_("Score a roster"))
     model = work.choose_model()
-    roster = files.table_input(NEW) if model else None
+    roster = files.file_input(NEW) if model else None
     if model is None or roster is None:
         return
     table, scores = roster.table, scored(roster, model)

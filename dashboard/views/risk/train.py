@@ -23,7 +23,7 @@ from pipelines.tables.frames import as_categories
 def page() -> None:
     """Draw the page."""
     st.title(_("Train a model"))
-    roster = files.table_input(work.ROSTER)
+    roster = files.file_input(work.ROSTER)
     if roster is None:
         return
     key = roster.key("settings")

@@ -16,23 +16,22 @@ from pipelines.risk.levels import DEFAULT_CAPACITY
 from pipelines.risk.model import RiskModel
 from pipelines.risk.outcome import likely_target
 from pipelines.risk.sample import roster_template, sample_roster
+from pipelines.tables import read_table
 from pipelines.tables.fields import label
+from pipelines.tables.write import to_bytes
 
 if TYPE_CHECKING:
     from pipelines.risk.training import Result, Study
-
-
-def use_sample() -> None:
-    """Take the synthetic roster."""
-    files.put_sample(ROSTER.slot, Message("Synthetic sample roster (no real people)"), sample_roster())
 
 
 ROSTER = files.Offer(
     "risk.roster",
     "risk",
     Message("Bring a roster of past cases: one person a row, with a column that says how each turned out."),
-    use_sample,
+    Message("Synthetic sample roster (no real people)"),
+    lambda: to_bytes(sample_roster(), "csv"),
     roster_template,
+    read_table,
 )
 
 
@@ -98,7 +97,7 @@ def result(roster: files.Loaded) -> Result | None:
 
 def choose_model() -> RiskModel | None:
     """The model to score with: the one just trained, a saved one, or a file."""
-    roster = files.current(ROSTER.slot)
+    roster = ROSTER.current()
     found = result(roster) if roster else None
     own = (
         {f"trained {found.model.version}": (_("Just trained on {name}", name=roster.name), found.model)}
