@@ -19,7 +19,7 @@ from pipelines.risk.person import Assessment, Decision
 from pipelines.tables.fields import label
 
 if TYPE_CHECKING:
-    from pipelines.risk.training import Result
+    from pipelines.risk.result import Result
 
 MOST_SHEETS = 300
 

@@ -11,28 +11,24 @@ import numpy as np
 import pandas as pd
 
 from pipelines.errors import UserError
-from pipelines.i18n import Message, _, join
+from pipelines.i18n import Message, join
 from pipelines.imputation import Plan
 from pipelines.lazy import cached_property
 from pipelines.risk.drift import Profile, profiles_of
 from pipelines.risk.fitting import Fitting, Shape, choose_columns
 from pipelines.risk.levels import DEFAULT_CAPACITY, Levels
-from pipelines.risk.metrics import Tally
 from pipelines.risk.model import About, RiskModel
 from pipelines.risk.outcome import OutcomeKind, likely_kind, read_outcome
 from pipelines.risk.predictor import Method, Rule
+from pipelines.risk.result import Result
 from pipelines.risk.sample import is_sample
-from pipelines.risk.screening import is_sensitive
 from pipelines.risk.validation import (
-    Audit,
-    Comparison,
     HeldOut,
-    likely_existing_score,
     split_at_random,
     split_by_date,
 )
 from pipelines.tables import Table
-from pipelines.tables.cells import Floats, Integers, Mask
+from pipelines.tables.cells import Integers, Mask
 from pipelines.tables.checks import identifies_people
 from pipelines.tables.fields import NAME_HEADERS, find_column, header_words, label, match_columns
 
@@ -200,137 +196,6 @@ class Study:
         profiles = tuple(profile for name in predictor.rule.columns for profile in self._profiles[name])
         levels = levels or Levels.from_capacity(self.final.tally(predictor.rule), capacity)
         return Result(self, RiskModel(predictor, levels, profiles, about), probabilities, tally)
-
-
-@dataclass(frozen=True)
-class Result:
-    """A model with the evidence on it. ``tally`` is the held-out people under the trial fit's ``probabilities``."""
-
-    study: Study
-    model: RiskModel
-    probabilities: Floats
-    tally: Tally
-
-    @property
-    def majority_accuracy(self) -> float:
-        """The held-out accuracy of always saying the commoner outcome of training."""
-        rate, about = self.tally.rate.value, self.model.about
-        return rate if 2 * about.positives >= about.rows else 1 - rate
-
-    @property
-    def verdict(self) -> str:
-        """How far the model can be trusted, in a sentence."""
-        auc, levels = self.tally.auc, self.model.levels.split(self.tally)
-        if not auc.low > 0.5:
-            return _("On people it had not seen, this model did no better than chance.")
-        if not levels["high"].people or not levels["low"].people:
-            return _(
-                "On people it had not seen, it put the one with the outcome first in {auc:.0%} of pairs.",
-                auc=auc.value,
-            )
-        rates = {"high": levels["high"].rate.value, "low": levels["low"].rate.value}
-        if self.model.about.outcome_kind == "rating":
-            return _(
-                "Among people it had not seen, officers gave this rating to {high:.0%} of its high level and "
-                "{low:.0%} of its low.",
-                **rates,
-            )
-        return _(
-            "Among people it had not seen, {high:.0%} of those rated high had the outcome, against "
-            "{low:.0%} of those rated low.",
-            **rates,
-        )
-
-    @property
-    def method_text(self) -> str:
-        """How the figures were measured."""
-        study = self.study
-        values = {"fitted": int(study.training.sum()), "held": self.tally.people}
-        if study.settings.by_date:
-            text = _("It was fitted on the earliest {fitted:,} rows and checked on {held:,} later ones.", **values)
-        else:
-            text = _(
-                "It was fitted on {fitted:,} rows drawn at random and checked on the other {held:,}.",
-                **values,
-            )
-        return (
-            f"{text} {_('No known person is on both sides. The saved model was then fitted the same way on all rows.')}"
-        )
-
-    def figures(self) -> list[tuple[str, str, str]]:
-        """The held-out statistics: a name, the figure with its 95% interval, and a line of help."""
-        tally = self.tally
-        return [
-            (
-                _("AUC"),
-                f"{tally.auc:.3f}",
-                _("How often someone with the outcome scores above someone without. 0.5 is chance."),
-            ),
-            (
-                _("Brier score"),
-                f"{tally.brier:.3f}",
-                _(
-                    "The error of the probabilities; lower is better. Giving everyone the average scores {plain:.3f}.",
-                    plain=tally.rate.value * (1 - tally.rate.value),
-                ),
-            ),
-            (_("Accuracy"), f"{tally.accuracy:.1%}", _("How often the likelier outcome was the true one.")),
-            (
-                _("Always the majority"),
-                f"{self.majority_accuracy:.1%}",
-                _("The accuracy of saying the commoner outcome for everyone."),
-            ),
-        ]
-
-    def audit(self, column: str) -> Audit:
-        """Errors by group, with "high" as the flag."""
-        spec = self.study.specs[find_column(column, self.study.specs)]
-        return self.study.checked(self.model.rule.method).audit(spec, self.probabilities, self.model.levels.high)
-
-    @property
-    def sensitive_columns(self) -> list[str]:
-        """The columns that every model should be audited by."""
-        return [
-            name
-            for name, spec in self.study.specs.items()
-            if spec.kind in ("category", "number") and is_sensitive(name)
-        ]
-
-    def comparison(self, column: str | None = None) -> Comparison | None:
-        """The model beside an existing score: the named column, or one whose name says that it is a score."""
-        specs = self.study.specs
-        column = find_column(column, specs) if column else likely_existing_score(list(specs.values()))
-        return self.study.checked(self.model.rule.method).compare(specs[column], self.probabilities) if column else None
-
-
-def share_experiment(
-    study: Study, *, repeats: int = 10, most_rows: int = 5000, progress: Callable[[float], object] = lambda _done: None
-) -> pd.DataFrame:
-    """The article's experiment: a pruned tree's held-out accuracy for each training share, repeated.
-
-    By default it uses a few more rows at most than the article had.
-    """
-    rows = np.sort(np.random.default_rng(0).permutation(len(study.frame))[:most_rows])
-    outcome, people = study.outcome.had[rows], None if study.people is None else study.people[rows]
-    runs = [(tenths / 10, seed) for tenths in range(1, 10) for seed in range(repeats)]
-    results = []
-    for done, (train_share, seed) in enumerate(runs, start=1):
-        training, held_out = split_at_random(outcome, people, train_share, seed)
-        if training.sum() >= 10 and 0 < outcome[training].mean() < 1 and held_out.any():
-            fitting = study.fit_on(rows[training])
-            chance = fitting.predictor("tree").probability(fitting.aligned(study.frame.iloc[rows[held_out]]))
-            tally = Tally.of(chance, outcome[held_out])
-            majority = (outcome[held_out] == round(outcome[training].mean())).mean()
-            results.append(
-                {
-                    "share": train_share,
-                    "accuracy": tally.accuracy.value,
-                    "auc": tally.auc.value,
-                    "majority": majority,
-                }
-            )
-        progress(done / len(runs))
-    return pd.DataFrame(results, columns=["share", "accuracy", "auc", "majority"])
 
 
 def _people(table: Table, person: str | None, rows: Mask) -> Integers | None:

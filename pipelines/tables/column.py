@@ -112,9 +112,10 @@ def read_column(
     spec: ColumnSpec | None = None,
     *,
     missing_codes: tuple[str, ...] = (),
+    unit: str = "",
     date_order: DateOrder | None = None,
 ) -> Column:
-    """Read cells under the header ``name`` by ``spec``, or as the kind they seem to be."""
+    """Read cells under the header ``name`` by ``spec``, or as the kind they seem to be. ``unit`` is a unit row's."""
     missing_codes = spec.missing_codes if spec else missing_codes
     filled = (cells.counts > 0) & ~cells.matching(UNKNOWN)
     for code in filter(None, map(tidy, missing_codes)):
@@ -126,7 +127,7 @@ def read_column(
     if spec.kind in ("number", "date"):
         filled &= ~cells.matching(NOT_A_VALUE)
         if spec.kind == "number":
-            _read_numbers(column, name, filled)
+            _read_numbers(column, f"{name} ({unit})" if unit else name, filled)
         else:
             dates = parse_dates(_only(cells, filled)[0], expected=True, order=date_order)
             column.ambiguous_date = dates.ambiguous

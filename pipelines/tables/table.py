@@ -34,6 +34,7 @@ class Table:
     set_aside: list[SetAside]
     layout_notices: list[Message]
     options: ReadOptions
+    units: dict[str, str]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -58,7 +59,7 @@ class Table:
 
         values = {n: pd.arrays.ArrowExtensionArray(c.cells.to_arrow()) for n, c in self.columns.items()}
         frame = pd.DataFrame(values, index=self.rows, copy=False)
-        frame.attrs["date_order"] = self.options.date_order
+        frame.attrs = {"date_order": self.options.date_order, "units": self.units}
         return frame
 
     @cached_property
@@ -85,6 +86,7 @@ class Table:
             self.columns[name].cells,
             ColumnSpec(name, kind, missing_codes=missing_codes) if kind else None,
             missing_codes=missing_codes,
+            unit=self.units.get(name, ""),
             date_order=self.options.date_order,
         )
         if column.strange.any() and not len(column.present):
@@ -110,9 +112,7 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
     layout = find_layout(grid, options.header_row)
 
     def read(name: str) -> Column:
-        unit = layout.units.get(name)
-        column = read_column(f"{name} ({unit})" if unit else name, layout.columns[name], date_order=options.date_order)
-        column.spec = replace(column.spec, name=name)
+        column = read_column(name, layout.columns[name], unit=layout.units.get(name, ""), date_order=options.date_order)
         return _undated_if_ambiguous(column)
 
     notices = list(layout.notices)
@@ -139,7 +139,9 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
             ),
         )
     columns = dict(zip(layout.columns, in_parallel(read, layout.columns), strict=True))
-    return Table(columns, layout.rows, replace(grid, columns=[], lengths=None), layout.set_aside, notices, options)
+    return Table(
+        columns, layout.rows, replace(grid, columns=[], lengths=None), layout.set_aside, notices, options, layout.units
+    )
 
 
 def _read_grid(file: BinaryIO, options: ReadOptions) -> Grid:

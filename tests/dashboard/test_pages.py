@@ -83,6 +83,10 @@ def test_no_empty_page_is_a_dead_end(name, language):
 
 
 def test_every_part_of_the_risk_pages(trained):
+    assert "both blank in 210 rows" in trained.open("roster").part("roster_part", "missing").text
+    assert len(trained.part("roster_part", "rows").app.dataframe[0].value) == 50
+    assert "Exactly right" in trained.open("blanks").part("blanks_part", "column").click("Compare strategies").text
+    trained.open("train")
     trained.part("fit.method", "tree").set("slider", "Most leaves", 4)
     assert len(re.findall(r"#\d+", trained.part("tree_part", "rules").text)) == 4
     for part in ("grown", "pruning", "splits"):

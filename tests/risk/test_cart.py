@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 from pipelines.risk.candidates import candidate_splits
+from pipelines.risk.experiment import share_experiment
 from pipelines.risk.features import features_of
 from pipelines.risk.fitting import Shape
-from pipelines.risk.training import Settings, Study, share_experiment
+from pipelines.risk.training import Settings, Study
 from pipelines.tables.frames import learn_types
 from tests.helpers import table_of
 

@@ -143,3 +143,8 @@ def test_a_question_about_a_phone_or_an_address_is_not_an_identity(header):
 def test_values_far_from_training_are_named(cells):
     typed = conform(pd.DataFrame({"年龄": cells}), [ColumnSpec("年龄", "number", seen=(18, 78))])
     assert "far outside those that the model was trained on (row 1: 1999, row 2: -9)" in texts(typed.notices)
+
+
+def test_a_row_of_units_holds_when_a_model_reads_the_file():
+    table = read_table("名称,用时\n,秒\n甲,90\n乙,120\n".encode())
+    assert conform(table.raw, [ColumnSpec("用时", "number", unit="分钟")]).frame["用时"].tolist() == [1.5, 2]

@@ -9,9 +9,10 @@ from dashboard.widgets.downloads import download
 from pipelines.i18n import _
 from pipelines.reports.risk import validation_report
 from pipelines.risk import paper
+from pipelines.risk.experiment import share_experiment
 from pipelines.risk.levels import DEFAULT_CAPACITY, Levels
 from pipelines.risk.outcome import MEANINGS
-from pipelines.risk.training import Result, share_experiment
+from pipelines.risk.result import Result
 from pipelines.risk.validation import can_rank, likely_existing_score
 from pipelines.tables.fields import label
 

@@ -7,7 +7,7 @@ from dashboard import navigation
 from dashboard.views.risk import work
 from dashboard.widgets import charts, files, forms, text
 from pipelines.i18n import _, join
-from pipelines.imputation.patterns import missing_matrix, missing_together
+from pipelines.imputation.patterns import Together, missing_matrix, missing_together
 from pipelines.risk.sample import is_sample
 from pipelines.tables import ColumnInfo, describe
 from pipelines.tables.fields import label
@@ -26,8 +26,10 @@ def page() -> None:
         return
     with text.working(_("Looking through the columns…")):
         columns = roster.cached("info", lambda: describe(roster.table))
-        advice = work.recommendations(roster)
-    gappy = sorted((column for column in columns if column.missing), key=lambda column: -column.missing)
+        advice, frame = work.recommendations(roster), roster.table.frame
+        gappy = sorted((column for column in columns if column.missing), key=lambda column: -column.missing)
+        matrix = roster.cached("matrix", lambda: missing_matrix(frame[[c.name for c in gappy[:_MOST_CHARTED]]]))
+        pairs = roster.cached("together", lambda: missing_together(frame))
     text.answer(
         _(
             "{people:,} people; {gappy} of {columns} columns have blanks.",
@@ -64,28 +66,24 @@ def page() -> None:
     if part == "columns":
         text.table(pd.DataFrame(summary_rows(columns)))
     elif part == "missing":
-        _missing(roster, gappy[:_MOST_CHARTED])
+        _missing(gappy[:_MOST_CHARTED], matrix, pairs)
     elif part == "correct":
         _correct(roster)
     else:
         st.dataframe(roster.table.raw.iloc[forms.page_of(len(roster.table), roster.token)].astype("str"))
 
 
-def _missing(roster: files.Loaded, gappy: list[ColumnInfo]) -> None:
+def _missing(gappy: list[ColumnInfo], matrix: pd.DataFrame, pairs: list[Together]) -> None:
     if not gappy:
         text.say(_("Nothing is missing."))
         return
-    frame, labels = (
-        roster.table.frame[[column.name for column in gappy]],
-        [label(column.name) for column in gappy],
-    )
+    labels = [label(column.name) for column in gappy]
     left, right = st.columns(2)
     with left:
         st.subheader(_("Share missing"))
         charts.bars(labels, {"": [column.missing_share for column in gappy]}, percent=True)
     with right:
         st.subheader(_("Blanks from first row to last"))
-        matrix = roster.cached("matrix", lambda: missing_matrix(frame))
         heat = {
             "type": "heatmap",
             "x": matrix.index.tolist(),
@@ -106,7 +104,6 @@ def _missing(roster: files.Loaded, gappy: list[ColumnInfo]) -> None:
             height=90 + 26 * len(gappy),
         )
     st.subheader(_("Columns that go missing together"))
-    pairs = roster.cached("together", lambda: missing_together(roster.table.frame))
     text.bullets(
         [
             _(

@@ -12,7 +12,7 @@ from pipelines.i18n import _
 from pipelines.risk import paper
 from pipelines.risk.candidates import candidates_at, gini
 from pipelines.risk.outcome import MEANINGS
-from pipelines.risk.training import Result
+from pipelines.risk.result import Result
 
 
 def card(_roster: files.Loaded, result: Result) -> None:

@@ -21,7 +21,8 @@ from pipelines.tables.fields import label
 from pipelines.tables.write import to_bytes
 
 if TYPE_CHECKING:
-    from pipelines.risk.training import Result, Study
+    from pipelines.risk.result import Result
+    from pipelines.risk.training import Study
 
 
 ROSTER = files.Offer(
