@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message, join
@@ -52,6 +53,14 @@ def as_categories(series: pd.Series, missing_codes: tuple[str, ...] = ()) -> pd.
     """A column as categories, whatever it holds."""
     spec = ColumnSpec("answers", "category", missing_codes=missing_codes)
     return learn_types(series.to_frame(spec.name), [spec]).frame[spec.name]
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """A few rows as plain text. pandas alone would decode every distinct text of the table that they came from."""
+    coded = {
+        name: pd.ArrowDtype(pa.string()) for name, kind in frame.dtypes.items() if str(kind).startswith("dictionary")
+    }
+    return (frame.astype(coded) if coded else frame).astype("str")
 
 
 def spread_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from pipelines.drills.sample import TARGET, drill_template, sample_drills
 from pipelines.drills.trend import trend
 from pipelines.i18n import Message, _, join
 from pipelines.tables import read_table
+from pipelines.tables.frames import as_text
 from pipelines.tables.write import to_bytes
 
 NEW = files.Offer(
@@ -86,7 +87,7 @@ def _many(model: DrillModel, drills: files.Loaded) -> None:
         rows = np.arange(len(table))[forms.page_of(len(table), drills.token)]
         st.space("stretch")
         download_table(_("drill grades"), lambda form: grades.export(table.raw, form), rows=len(table))
-    names = table.raw.iloc[rows, :1].astype("str")
+    names = as_text(table.raw.iloc[rows, :1])
     with listing:
         text.table(grades.take(rows).export(names, "csv"), height=300)
     titles = dict(zip(rows.tolist(), names.iloc[:, 0], strict=True))

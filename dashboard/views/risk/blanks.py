@@ -16,6 +16,7 @@ from pipelines.imputation.filling import without
 from pipelines.imputation.strategies import FILLABLE, Recommendation
 from pipelines.tables import Table
 from pipelines.tables.fields import label
+from pipelines.tables.frames import as_text
 from pipelines.tables.write import XLSX_ROWS, to_bytes, to_marked_xlsx
 
 _PREVIEW_ROWS = 5000
@@ -174,7 +175,7 @@ def _result(roster: files.Loaded, preview: Table) -> None:
     rows = filled.marks.index[filled.marks.any(axis=1)][:30]
     columns = [name for place, name in enumerate(filled.frame.columns) if place < 2 or filled.marks[name].any()][:30]
     text.table(
-        filled.frame.loc[rows, columns].rename(columns=label),
+        as_text(filled.frame.loc[rows, columns]).rename(columns=label),
         marked=filled.marks.loc[rows, columns],
         height=380,
     )

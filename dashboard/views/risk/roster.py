@@ -11,6 +11,7 @@ from pipelines.imputation.patterns import Together, missing_matrix, missing_toge
 from pipelines.risk.sample import is_sample
 from pipelines.tables import ColumnInfo, describe
 from pipelines.tables.fields import label
+from pipelines.tables.frames import as_text
 from pipelines.tables.info import summary_rows
 from pipelines.tables.kinds import KINDS
 
@@ -70,7 +71,7 @@ def page() -> None:
     elif part == "correct":
         _correct(roster)
     else:
-        st.dataframe(roster.table.raw.iloc[forms.page_of(len(roster.table), roster.token)].astype("str"))
+        st.dataframe(as_text(roster.table.raw.iloc[forms.page_of(len(roster.table), roster.token)]))
 
 
 def _missing(gappy: list[ColumnInfo], matrix: pd.DataFrame, pairs: list[Together]) -> None:
