@@ -55,7 +55,7 @@ def _first_page(browser: Browser, *options: str, **server: object) -> float:
     page, start = browser.new_page(), time.perf_counter()
     with running_server(*options, **server) as running:
         page.goto(running.url)
-        page.locator("h1").wait_for()
+        page.wait_for_function("document.querySelector('h1')")  # A locator would poll only twice a second.
         elapsed = time.perf_counter() - start
     page.close()
     return elapsed
@@ -65,8 +65,14 @@ def _home(browser: Browser, folder: Path) -> list[list[str]]:
     (folder / "empty.py").write_text("import streamlit as st\nst.title('Empty')\n")
     # The empty app is started from the project's folder, so that the project's safe settings apply to it too.
     empty = {"command": _EMPTY_APP, "port_option": "--server.port", "cwd": Path(__file__).parents[1]}
-    theirs = min(_first_page(browser, str(folder / "empty.py"), **empty) for _run in range(3))
-    ours = min(_first_page(browser, "--workspace", str(folder), command=SERVE) for _run in range(3))
+    turns = [
+        (
+            _first_page(browser, str(folder / "empty.py"), **empty),
+            _first_page(browser, "--workspace", str(folder), command=SERVE),
+        )
+        for _turn in range(5)
+    ]
+    theirs, ours = map(min, zip(*turns, strict=True))
     return [[f"{theirs:.2f} s", f"{ours:.2f} s", f"{ours / theirs:.2f}x"]]
 
 
