@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -14,6 +13,7 @@ from pipelines.charges.model import ChargeModel, Labels, check_charge_count, mul
 from pipelines.charges.progress import Watcher, unwatched
 from pipelines.charges.text import Floats
 from pipelines.i18n import Message
+from pipelines.lazy import cached_property
 
 SCORE_NAMES = {
     "exact_match": Message("Exact match"),

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain
 from typing import Any, BinaryIO, cast
 
@@ -17,6 +16,7 @@ import pandas as pd
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message
+from pipelines.lazy import cached_property
 from pipelines.storage.source import Source, open_source
 from pipelines.tables import ReadOptions, Table, read_table
 from pipelines.tables.delimited import encoding_of

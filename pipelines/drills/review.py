@@ -11,10 +11,9 @@ import pandas as pd
 from pipelines.drills.grading import Advice, Grades
 from pipelines.drills.indicators import Indicator
 from pipelines.drills.model import DrillModel, Grader
-from pipelines.errors import UserError
 from pipelines.i18n import _
 from pipelines.questions import value_text
-from pipelines.storage.workspace import Action, Entry
+from pipelines.storage.workspace import Action, Entry, check_override
 from pipelines.tables.frames import as_numbers
 from pipelines.trees import Node, Tree
 from pipelines.trees.drawing import TINTS, Look
@@ -137,8 +136,7 @@ class Evaluation:
     remarks: str = ""
 
     def __post_init__(self) -> None:
-        if self.override and not self.reason.strip():
-            raise UserError("Give a reason for the override.")
+        check_override(self.override, self.reason)
 
     def records(self, review: Review) -> tuple[Entry, list[Action]]:
         """The evaluation as a record and its actions, for the workspace."""

@@ -51,7 +51,6 @@ class Study:
         self.ungraded = int((ranks < 0).sum())
         self.raw, self.ranks = raw[ranks >= 0].drop(columns=target), ranks[ranks >= 0]
         typed = learn_types(self.raw)
-        self.when = next((typed.frame[spec.name] for spec in typed.specs if spec.kind == "date"), None)
         group_by = settings.group_by and find_column(settings.group_by, self.raw.columns)
         self.group_by = (
             learn_types(self.raw[[group_by]], [ColumnSpec(group_by, "category")]).specs[0] if group_by else None

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from pipelines.errors import UserError
 from pipelines.i18n import _
 from pipelines.questions import value_text
 from pipelines.risk.levels import LEVELS
@@ -15,7 +14,7 @@ from pipelines.risk.metrics import Estimate, share
 from pipelines.risk.model import RiskModel
 from pipelines.risk.scoring import Scores
 from pipelines.scorecards import Line
-from pipelines.storage.workspace import Entry
+from pipelines.storage.workspace import Entry, check_override
 from pipelines.tables import Table
 from pipelines.tables.cells import Integers, tidy
 from pipelines.tables.checks import identifies_people
@@ -69,8 +68,7 @@ class Decision:
     reason: str = ""
 
     def __post_init__(self) -> None:
-        if self.override and not self.reason.strip():
-            raise UserError("Give a reason for the override.")
+        check_override(self.override, self.reason)
 
     def entry(self, model: RiskModel, probability: float, reasons: list[str]) -> Entry:
         """The decision as a record for the workspace."""

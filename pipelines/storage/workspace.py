@@ -24,6 +24,12 @@ def _now() -> str:
     return dt.datetime.now().isoformat(" ", "seconds")
 
 
+def check_override(override: str | None, reason: str) -> None:
+    """Refuse an override that has no reason."""
+    if override is not None and not reason.strip():
+        raise UserError("Give a reason for the override.")
+
+
 @dataclass(frozen=True)
 class Saved:
     """A stored model or file, without its bytes. A model with no name is the one last trained."""
@@ -56,8 +62,7 @@ class Entry:
     def __post_init__(self) -> None:
         if not self.subject.strip():
             raise UserError("Enter a name first, so that the record can be found again.")
-        if self.override is not None and not self.reason.strip():
-            raise UserError("Give a reason for the override.")
+        check_override(self.override, self.reason)
 
 
 @dataclass(frozen=True, kw_only=True)

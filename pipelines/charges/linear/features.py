@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from pipelines.charges.text import BREAK, Floats, Integers, Letters, batches
+from pipelines.lazy import cached_property
 
 BITS = 22
 BUCKETS = 2**BITS

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from pipelines.charges.linear.features import BUCKETS, Features, presence
 from pipelines.charges.text import Floats, Integers, Letters
+from pipelines.lazy import cached_property
 from pipelines.storage.model_file import Arrays
 
 PASSAGE_LENGTH = 110
