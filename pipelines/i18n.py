@@ -1,4 +1,4 @@
-"""Simplified Chinese and English. The English text is the key into ``assets/locales/zh/mingjian.po``."""
+"""Simplified Chinese and English. The English text is the key into the catalogues in ``assets/locales/zh``."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -50,8 +50,8 @@ def in_language(code: Language) -> Iterator[None]:
 def _chinese() -> dict[str, str]:
     from babel.messages.pofile import read_po
 
-    with (ASSETS / "locales" / "zh" / "mingjian.po").open("rb") as file:
-        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}
+    catalogues = (read_po(path.read_bytes().splitlines()) for path in (ASSETS / "locales" / "zh").glob("*.po"))
+    return {str(entry.id): str(entry.string) for catalogue in catalogues for entry in catalogue if entry.id}
 
 
 def _(text: str, /, **values: object) -> str:

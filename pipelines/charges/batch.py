@@ -17,8 +17,8 @@ from pipelines.charges.cases import facts_of
 from pipelines.charges.files import CaseFile, Part, Record
 from pipelines.charges.model import CANDIDATES, REASONS, WORTH_LISTING, ChargeModel, Findings, Outcome
 from pipelines.charges.names import article, full_name, percent
-from pipelines.charges.progress import Step, Watcher, unwatched
 from pipelines.i18n import _
+from pipelines.progress import Step, Watcher, unwatched
 from pipelines.tables.write import Format, with_columns, write
 
 Judged = tuple[Part, Findings]

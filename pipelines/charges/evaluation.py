@@ -10,10 +10,10 @@ import numpy as np
 
 from pipelines.charges.card import Scores
 from pipelines.charges.model import ChargeModel, Labels, check_charge_count, multi_hot
-from pipelines.charges.progress import Watcher, unwatched
 from pipelines.charges.text import Floats
 from pipelines.i18n import Message
 from pipelines.lazy import cached_property
+from pipelines.progress import Watcher, unwatched
 
 SCORE_NAMES = {
     "exact_match": Message("Exact match"),

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from pipelines.charges.card import Method
 from pipelines.charges.cases import Cases
-from pipelines.charges.progress import Losses, Step
 from pipelines.charges.settings import Settings
 from pipelines.charges.training import Trained, train
 from pipelines.errors import UserError
 from pipelines.i18n import Message
+from pipelines.progress import Losses, Step
 
 
 class _Cancelled(Exception):

@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pipelines.charges.card import MAX_CHARGES, Card, Document, Method
 from pipelines.charges.names import charges_in
-from pipelines.charges.progress import Step, Watcher, unwatched
 from pipelines.charges.text import MAX_CHARACTERS, Floats, Integers, Letters, batches
 from pipelines.charges.words import Word
 from pipelines.errors import UserError
 from pipelines.i18n import Message
+from pipelines.progress import Step, Watcher, unwatched
 from pipelines.storage.model_file import Arrays, damaged, dump_model
 
 Labels = Sequence[tuple[str, ...]]

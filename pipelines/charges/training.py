@@ -9,10 +9,10 @@ from pipelines.charges.evaluation import Evaluation, evaluate
 from pipelines.charges.linear.model import LinearModel
 from pipelines.charges.methods import new_model
 from pipelines.charges.model import ChargeModel, check_charge_count
-from pipelines.charges.progress import Losses, Step, Watcher, part_of, unwatched
 from pipelines.charges.settings import Settings
 from pipelines.charges.split import Split, duplicate_groups, split_cases
 from pipelines.errors import UserError
+from pipelines.progress import Losses, Step, Watcher, part_of, unwatched
 
 FEWEST_CASES = 10
 MOST_CASES = 500_000

@@ -26,21 +26,11 @@ def build() -> typer.Typer:
     return app
 
 
-class _WithoutPandas:
-    """Arrow loads pandas just to ask whether a value is one of its types, which would slow ``inspect`` by a fifth."""
-
-    def find_spec(self, name: str, *_where: object, **_target: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
 def run(app: typer.Typer) -> None:
     """Run a program; a user's mistake ends it with one message."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    if sys.argv[1:2] == ["inspect"]:
-        sys.meta_path.insert(0, _WithoutPandas())
     try:
         app(prog_name="mingjian")
     except UserError as error:

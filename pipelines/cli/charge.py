@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from pipelines.charges.progress import Step, Watcher
 from pipelines.charges.settings import EPOCHS, FOLDS, LENGTH, LENGTHS, Settings
 from pipelines.cli import common
-from pipelines.cli.common import Encoding, HeaderRow, Json, ModelOut, Separator, Sheet
+from pipelines.cli.common import Json, ModelOut
+from pipelines.cli.reading import Reading, reads_files
 from pipelines.errors import UserError
 from pipelines.i18n import _, join
+from pipelines.progress import Step, Watcher
 
 if TYPE_CHECKING:
     from pipelines.charges.cases import Cases
@@ -36,6 +37,7 @@ Charges = Annotated[
 
 
 @app.command()
+@reads_files
 def train(
     file: Annotated[Path, _FILE],
     output: ModelOut,
@@ -48,10 +50,8 @@ def train(
     folds: Annotated[int, typer.Option(min=2, max=20, help="The linear model's calibration folds.")] = FOLDS,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="Decides the split and the training.")] = 0,
     note: Annotated[str, typer.Option(help="A line for the model's card, such as the data's origin.")] = "",
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Train a model on facts and their charges, and test it on 5% of them."""
     from pipelines.charges import training
@@ -62,7 +62,7 @@ def train(
     common.check_output(output, file)
     model_class(method)
     with atomic_write(output) as written:
-        cases = _cases(_open(file, sheet, encoding, separator, header_row), facts, charges)
+        cases = _cases(_open(file, reading), facts, charges)
         with _progress(_("Training")) as watch:
             trained = training.train(cases, method, Settings(length, epochs, folds, seed), watch)
         model = trained.model
@@ -95,6 +95,7 @@ def train(
 
 
 @app.command()
+@reads_files
 def predict(
     file: Annotated[Path | None, _FILE] = None,
     output: Annotated[
@@ -104,10 +105,8 @@ def predict(
     model: Model = None,
     as_json: Json = False,
     facts: Facts = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Name the likely charges of one text, or of every row of a file."""
     if text is not None and file is None and output is None:
@@ -122,7 +121,7 @@ def predict(
 
     form = format_of(output)
     common.check_output(output, file, *filter(None, [model]))
-    fitted, cases = _model(model), _open(file, sheet, encoding, separator, header_row)
+    fitted, cases = _model(model), _open(file, reading)
     facts = facts_column(cases, facts)
     common.notify([_("The facts are read from the column {column}.", column=facts)])
     with atomic_write(output) as written, _progress(_("Reading cases")) as watch:
@@ -141,22 +140,21 @@ def predict(
 
 
 @app.command()
+@reads_files
 def evaluate(
     file: Annotated[Path, _FILE],
     model: Model = None,
     as_json: Json = False,
     facts: Facts = None,
     charges: Charges = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Measure a model on cases whose charges are known."""
     from pipelines.charges import evaluation
 
     fitted = _model(model)
-    cases = _cases(_open(file, sheet, encoding, separator, header_row), facts, charges)
+    cases = _cases(_open(file, reading), facts, charges)
     with _progress(_("Reading cases")) as watch:
         result = evaluation.evaluate(fitted, cases.texts, cases.labels, watch)
     if unknown := result.charges[len(fitted.classes_) :]:
@@ -177,14 +175,10 @@ def _model(path: Path | None) -> ChargeModel:
     return open_model(path) if path else shipped_model()
 
 
-def _open(
-    file: Path, sheet: str | None, encoding: str | None, separator: str | None, header_row: int | None
-) -> CaseFile:
+def _open(file: Path, reading: Reading) -> CaseFile:
     from pipelines.charges.files import open_cases
-    from pipelines.tables import ReadOptions
 
-    separator = "\t" if separator in ("tab", "\\t") else separator
-    cases = open_cases(file, ReadOptions(sheet, encoding, separator, header_row))
+    cases = open_cases(file, reading.options)
     common.notify(cases.notices)
     return cases
 

@@ -7,18 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from pipelines.cli import common
-from pipelines.cli.common import (
-    Dates,
-    Encoding,
-    File,
-    HeaderRow,
-    Json,
-    ModelIn,
-    ModelOut,
-    Out,
-    Separator,
-    Sheet,
-)
+from pipelines.cli.common import File, Json, ModelIn, ModelOut, Out
+from pipelines.cli.reading import Reading, reads_files
 from pipelines.errors import UserError
 from pipelines.i18n import _
 
@@ -30,6 +20,7 @@ def _listed(text: str) -> list[str]:
 
 
 @app.command()
+@reads_files
 def train(
     file: File,
     target: Annotated[str, typer.Option(metavar="COL", help="The grade's column.")],
@@ -44,19 +35,16 @@ def train(
     bins: Annotated[int | None, typer.Option(min=2, max=10, help="K-Means' k; by default it is chosen.")] = None,
     prune: Annotated[bool, typer.Option(help="Prune the ID3 tree.")] = True,
     as_json: Json = False,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
-    dates: Dates = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Learn from graded drills and save the model."""
     from pipelines.drills.indicators import read_indicators
     from pipelines.drills.training import Settings, Study
 
     common.check_output(output, file, indicators or file)
-    stated = read_indicators(common.read(indicators).raw) if indicators else []
-    table = common.read(file, sheet, encoding, separator, header_row, dates)
+    stated = read_indicators(Reading().table(indicators).raw) if indicators else []
+    table = reading.table(file)
     study = Study(
         table.raw,
         Settings(target, _listed(grades) if grades else None, stated, ignore or (), by, bins, prune),
@@ -103,21 +91,19 @@ def standards(
     common.check_output(output, file)
     if not all(mark.isdecimal() for mark in _listed(marks)):
         raise UserError("Give a pass mark from 1 to 100 for every grade but the worst, highest first.")
-    model = from_standards(read_indicators(common.read(file).raw), _listed(grades), list(map(int, _listed(marks))))
+    model = from_standards(read_indicators(Reading().table(file).raw), _listed(grades), list(map(int, _listed(marks))))
     common.write_bytes(output, model.to_bytes())
     common.print_card(model.card())
 
 
 @app.command()
+@reads_files
 def grade(
     model_file: ModelIn,
     file: File,
     output: Out,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
-    dates: Dates = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Give each drill a grade, and targets that reach the next one."""
     from pipelines.drills import grading
@@ -127,7 +113,7 @@ def grade(
     form = format_of(output)
     common.check_output(output, file, model_file)
     model = DrillModel.load(model_file)
-    table = common.read(file, sheet, encoding, separator, header_row, dates, for_model=model.specs)
+    table = reading.table(file, for_model=model.specs)
     grades = grading.grade(model, table.raw)
     save(grades.export(table.raw, form), output)
     common.notify([*grades.notices, *model.warnings()])

@@ -6,20 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from pipelines.cli import common
-from pipelines.cli.common import (
-    Dates,
-    Encoding,
-    File,
-    HeaderRow,
-    Json,
-    Kinds,
-    Missing,
-    ModelIn,
-    ModelOut,
-    Out,
-    Separator,
-    Sheet,
-)
+from pipelines.cli.common import File, Json, ModelIn, ModelOut, Out
+from pipelines.cli.reading import CorrectedReading, Reading, reads_files
 from pipelines.errors import UserError
 from pipelines.i18n import _
 
@@ -27,6 +15,7 @@ app = typer.Typer(help="Train a risk model on a roster, and score people with it
 
 
 @app.command()
+@reads_files
 def train(
     file: File,
     target: Annotated[str, typer.Option(metavar="COL", help="The outcome's column.")],
@@ -55,13 +44,8 @@ def train(
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="DOCX", help="Write the validation report.")] = None,
     as_json: Json = False,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
-    dates: Dates = None,
-    kinds: Kinds = None,
-    missing: Missing = None,
+    *,
+    reading: CorrectedReading,
 ) -> None:
     """Validate a model on held-out people, then fit it on everyone and save it."""
     from pipelines.imputation import plan_for
@@ -74,7 +58,7 @@ def train(
     if report and report.resolve() == output.resolve():
         raise UserError("The model and the report need different file names.")
     levels = Levels.from_cutoffs(*cutoffs) if cutoffs else None
-    table = common.read(file, sheet, encoding, separator, header_row, dates, kinds=kinds, missing=missing)
+    table = reading.table(file)
     plan = None if strategy == "auto" else plan_for(table, strategy, target=target)
     shape = Shape(max_leaves=max_leaves, max_items=max_items, guided=not plain)
     study = Study(
@@ -125,15 +109,13 @@ def train(
 
 
 @app.command()
+@reads_files
 def score(
     model_file: ModelIn,
     file: File,
     output: Out,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
-    dates: Dates = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Give each person a probability, a level and the reasons."""
     from pipelines.risk import scoring
@@ -143,7 +125,7 @@ def score(
     form = format_of(output)
     common.check_output(output, file, model_file)
     model = RiskModel.load(model_file)
-    table = common.read(file, sheet, encoding, separator, header_row, dates, for_model=model.predictor.by_name)
+    table = reading.table(file, for_model=model.predictor.by_name)
     scores = scoring.score(model, table.raw)
     save(scores.export(table.raw, form), output)
     common.notify([*scores.notices, *model.about.warnings()])

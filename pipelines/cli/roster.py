@@ -6,29 +6,26 @@ from typing import Annotated
 import typer
 
 from pipelines.cli import common
-from pipelines.cli.common import Dates, Encoding, File, HeaderRow, Json, Kinds, Missing, Out, Separator, Sheet
+from pipelines.cli.common import File, Json, Out
+from pipelines.cli.reading import CorrectedReading, reads_files
 from pipelines.i18n import _, join
 
 app = typer.Typer()
 
 
 @app.command()
+@reads_files
 def inspect(
     file: File,
     as_json: Json = False,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
-    dates: Dates = None,
-    kinds: Kinds = None,
-    missing: Missing = None,
+    *,
+    reading: CorrectedReading,
 ) -> None:
     """Show each column's kind and what is missing."""
     from pipelines.tables import describe
     from pipelines.tables.info import summary_rows
 
-    table = common.read(file, sheet, encoding, separator, header_row, dates, kinds=kinds, missing=missing)
+    table = reading.table(file)
     columns = describe(table)
     if as_json:
         keys = ("name", "kind", "missing", "distinct", "min", "max")
@@ -50,6 +47,7 @@ def inspect(
 
 
 @app.command()
+@reads_files
 def impute(
     file: File,
     output: Out,
@@ -69,13 +67,8 @@ def impute(
     target: Annotated[
         str | None, typer.Option(metavar="COL", help="The outcome: it is neither filled nor used.")
     ] = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
-    dates: Dates = None,
-    kinds: Kinds = None,
-    missing: Missing = None,
+    *,
+    reading: CorrectedReading,
 ) -> None:
     """Fill in missing values. Cells that were not missing stay as typed."""
     from pipelines.imputation import fill_table, plan_for
@@ -83,7 +76,7 @@ def impute(
 
     format_of(output)
     common.check_output(output, file)
-    table = common.read(file, sheet, encoding, separator, header_row, dates, kinds=kinds, missing=missing)
+    table = reading.table(file)
     plan = plan_for(table, strategy, by=by, value=value, target=target)
     filled = fill_table(table, plan, target=target)
     save(filled.frame, output)

@@ -12,8 +12,7 @@ from pipelines.drills.indicators import Indicator
 from pipelines.drills.rule import METHODS, Rule
 from pipelines.i18n import _, join
 from pipelines.lazy import cached_property
-from pipelines.storage.model_file import Record, damaged, dump_model, fingerprint, load_model
-from pipelines.storage.source import Source
+from pipelines.storage.model_file import Record, SavedModel, damaged, dump_model, load_model
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Floats
 
@@ -46,8 +45,10 @@ class Document(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class DrillModel:
+class DrillModel(SavedModel):
     """``past`` holds past drills' indicator values, with the rank last: no names, dates or places."""
+
+    job = "drills"
 
     document: Document
     past: Floats
@@ -69,19 +70,12 @@ class DrillModel:
             for s, v in zip(self.specs.values(), middle, strict=True)
         }
 
-    def to_bytes(self) -> bytes:
-        """The model file."""
+    def _to_file(self) -> bytes:
         return dump_model("drills", self.document, {"past": self.past})
 
-    @cached_property
-    def version(self) -> str:
-        """The code that records and reports know this model by."""
-        return fingerprint(self.to_bytes())
-
     @classmethod
-    def load(cls, source: Source) -> DrillModel:
-        """Open a model file."""
-        document, arrays = load_model(source, "drills", Document)
+    def _from_file(cls, data: bytes) -> DrillModel:
+        document, arrays = load_model(data, "drills", Document)
         model = cls(document, arrays.get("past", np.empty(0)))
         if not model._is_whole():
             raise damaged()

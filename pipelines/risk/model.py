@@ -10,15 +10,13 @@ from pydantic import NonNegativeInt
 from pipelines.i18n import _, join
 from pipelines.imputation import Imputer
 from pipelines.imputation.imputer import Fill
-from pipelines.lazy import cached_property
 from pipelines.risk.drift import Profile
 from pipelines.risk.levels import Levels
 from pipelines.risk.metrics import Estimate
 from pipelines.risk.outcome import OUTCOME_KINDS, OutcomeKind
 from pipelines.risk.predictor import METHODS, Predictor, Rule
 from pipelines.risk.screening import Reason, Screening, grouped_reasons
-from pipelines.storage.model_file import Record, damaged, dump_model, fingerprint, load_model
-from pipelines.storage.source import Source
+from pipelines.storage.model_file import Record, SavedModel, damaged, dump_model, load_model
 from pipelines.tables import ColumnSpec
 from pipelines.tables.fields import label
 
@@ -78,8 +76,10 @@ class _Document(Record):
 
 
 @dataclass(frozen=True)
-class RiskModel:
+class RiskModel(SavedModel):
     """Everything that scoring needs."""
+
+    job = "risk"
 
     predictor: Predictor
     levels: Levels
@@ -91,8 +91,7 @@ class RiskModel:
         """The tree or card."""
         return self.predictor.rule
 
-    def to_bytes(self) -> bytes:
-        """The model file."""
+    def _to_file(self) -> bytes:
         imputer = self.predictor.imputer
         document = _Document(
             rule=self.rule,
@@ -104,15 +103,9 @@ class RiskModel:
         )
         return dump_model("risk", document, imputer.arrays())
 
-    @cached_property
-    def version(self) -> str:
-        """The code that records and reports know this model by."""
-        return fingerprint(self.to_bytes())
-
     @classmethod
-    def load(cls, source: Source) -> RiskModel:
-        """Open a model file."""
-        document, arrays = load_model(source, "risk", _Document)
+    def _from_file(cls, data: bytes) -> RiskModel:
+        document, arrays = load_model(data, "risk", _Document)
         specs = {spec.name: spec for spec in document.specs}
         questions = [*document.rule.questions, *(profile.question for profile in document.profiles)]
         if not all(question.fits(specs.get(question.column)) for question in questions):
@@ -121,6 +114,10 @@ class RiskModel:
             raise damaged()
         predictor = Predictor(document.rule, document.specs, Imputer.restore(document.fills, arrays, specs))
         return cls(predictor, document.levels, document.profiles, document.about)
+
+    def warnings(self) -> list[str]:
+        """What anyone who relies on the scores must be told."""
+        return self.about.warnings()
 
     def card(self) -> list[tuple[str, str]]:
         """The model's card as headings and text."""

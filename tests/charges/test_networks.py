@@ -6,7 +6,7 @@ torch = pytest.importorskip("torch")
 from pipelines.charges.neural.models import AttentionModel  # noqa: E402
 from pipelines.charges.neural.networks import GatedAttention, Mlp, Sizes  # noqa: E402
 from pipelines.charges.neural.training import logits_of, seeded, train_network  # noqa: E402
-from pipelines.charges.progress import unwatched  # noqa: E402
+from pipelines.progress import unwatched  # noqa: E402
 
 
 @pytest.mark.parametrize("architecture", [Mlp, GatedAttention])

@@ -66,7 +66,7 @@ def test_other_files_are_refused_with_their_cause(monkeypatch):
     with pytest.raises(UserError, match="a model for “Risk”"):
         DrillModel.load(CARD)
     with monkeypatch.context() as patch:
-        patch.setattr(model_file, "VERSION", 2)
+        patch.setattr(model_file, "VERSION", model_file.VERSION + 1)
         later = model_file.dump_model("risk", RootModel[dict]({"new": 1}))
     with pytest.raises(UserError, match="newer Mingjian"):
         RiskModel.load(later)

@@ -11,8 +11,8 @@ from pipelines.charges.card import METHODS, Method
 from pipelines.charges.cases import Cases
 from pipelines.charges.evaluation import SCORE_NAMES, ChargeResult, Evaluation
 from pipelines.charges.names import full_name, listed
-from pipelines.charges.progress import Losses
 from pipelines.i18n import _
+from pipelines.progress import Losses
 
 
 def scores_table(results: Mapping[Method, Evaluation], seconds: Mapping[Method, float] | None = None) -> None:

@@ -11,8 +11,8 @@ from pipelines.charges.linear.lessons import Kind, Lessons, practice
 from pipelines.charges.linear.ranker import Ranker, fit_gate, fit_network, shortlist
 from pipelines.charges.linear.scorer import Scorer
 from pipelines.charges.linear.svm import fit_svm
-from pipelines.charges.progress import Step, Watcher, part_of
 from pipelines.charges.text import Floats, Integers, Letters, batches
+from pipelines.progress import Step, Watcher, part_of
 
 # Beyond this many held-out cases the ranker learns nothing more, so further folds are skipped.
 _ENOUGH_PRACTICE = 30_000

@@ -11,11 +11,11 @@ from pipelines.charges.linear.lessons import with_primer
 from pipelines.charges.linear.ranker import Ranker, shortlist
 from pipelines.charges.linear.scorer import Scorer
 from pipelines.charges.model import ChargeModel, Labels
-from pipelines.charges.progress import Watcher, part_of, unwatched
 from pipelines.charges.settings import FOLDS
 from pipelines.charges.split import duplicate_groups
 from pipelines.charges.text import Floats, Letters
 from pipelines.errors import UserError
+from pipelines.progress import Watcher, part_of, unwatched
 from pipelines.storage.model_file import Arrays
 
 # Below this probability of an offence, the model says that it sees none.

@@ -11,8 +11,8 @@ from scipy.special import expit, softmax
 
 from pipelines.charges.linear.scorer import Reading, Scorer, check_arrays
 from pipelines.charges.model import MOST_NAMED, leading
-from pipelines.charges.progress import Step, Watcher
 from pipelines.charges.text import Floats, Integers
+from pipelines.progress import Step, Watcher
 from pipelines.storage.model_file import Arrays
 
 _CLUES, _SIGNS = 23, 6

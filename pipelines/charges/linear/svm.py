@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from pipelines.charges.progress import Losses, Step, Watcher
 from pipelines.charges.text import Floats, Integers
+from pipelines.progress import Losses, Step, Watcher
 
 _BLOCK = 128
 _STEPS = 12

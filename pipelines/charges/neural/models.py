@@ -11,12 +11,12 @@ from pipelines.charges.model import ChargeModel
 from pipelines.charges.neural.networks import GatedAttention, Mlp, Network, Sizes
 from pipelines.charges.neural.training import best_device, logits_of, seeded, train_network
 from pipelines.charges.primer import glosses
-from pipelines.charges.progress import Step, Watcher, part_of
 from pipelines.charges.settings import EPOCHS, LENGTH, LENGTHS
 from pipelines.charges.split import duplicate_groups, split_cases
 from pipelines.charges.text import Floats, Integers, Letters
 from pipelines.charges.words import FIRST_WORD, MOST_WORDS, PADDING, UNKNOWN, Vocabulary, Word, content_words
 from pipelines.errors import UserError
+from pipelines.progress import Step, Watcher, part_of
 from pipelines.storage.model_file import Arrays
 
 

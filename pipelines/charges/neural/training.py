@@ -11,9 +11,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from pipelines.charges.neural.networks import Network
-from pipelines.charges.progress import Losses, Step, Watcher
 from pipelines.charges.text import Floats, Integers
 from pipelines.charges.words import PADDING, UNKNOWN
+from pipelines.progress import Losses, Step, Watcher
 
 _PATIENCE = 3
 _RATE, _WORD_RATE = 1e-3, 5e-3
