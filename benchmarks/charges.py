@@ -18,7 +18,8 @@ from benchmarks.harness import DATA, MINGJIAN, Cost, print_table, process, scrat
 from pipelines.charges.cases import Cases, read_cases
 from pipelines.charges.evaluation import SCORE_NAMES, evaluate
 from pipelines.charges.files import open_cases
-from pipelines.charges.methods import SHIPPED, has_networks, open_model, shipped_model
+from pipelines.charges.methods import SHIPPED, shipped_model
+from pipelines.charges.model import ChargeModel, has_networks
 
 TRAINING = DATA / "charges" / "train.jsonl.gz"
 TESTS = {name: DATA / "charges" / f"test_{name}.jsonl.gz" for name in ("mixed", "natural", "lawbench")}
@@ -47,7 +48,7 @@ def _train(cases: Path, model: Path, method: str = "linear") -> Cost:
 
 
 def _scores(path: Path) -> list[str]:
-    model = open_model(path)
+    model = ChargeModel.load(path)
     return [f"{model.score(cases.texts, cases.labels):.3f}" for cases in map(_cases, TESTS.values())]
 
 
@@ -106,7 +107,7 @@ def _networks(folder: Path) -> None:
     def rows() -> Iterator[list[object]]:
         for method in ("linear", "mlp", "attention"):
             cost = _train(TRAINING, folder / method, method)
-            model = open_model(folder / method)
+            model = ChargeModel.load(folder / method)
             for name, cases in zip(TESTS, map(_cases, TESTS.values()), strict=True):
                 scores = evaluate(model, cases.texts, cases.labels).scores
                 yield [method, name, *(f"{getattr(scores, key):.3f}" for key in SCORE_NAMES), f"{cost.seconds:.0f} s"]

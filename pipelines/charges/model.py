@@ -1,23 +1,25 @@
 """What the three models share: labels, the decision to name charges or abstain, and the model file."""
 
-from abc import ABC, abstractmethod
+import importlib.util
+import pkgutil
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from pipelines.charges.card import MAX_CHARGES, Card, Document, Method
+from pipelines.charges.card import MAX_CHARGES, METHODS, Card, Document, Method
 from pipelines.charges.names import charges_in
 from pipelines.charges.text import MAX_CHARACTERS, Floats, Integers, Letters, batches
 from pipelines.charges.words import Word
 from pipelines.errors import UserError
-from pipelines.i18n import Message
+from pipelines.i18n import Message, _
 from pipelines.progress import Step, Watcher, unwatched
-from pipelines.storage.model_file import Arrays, damaged, dump_model
+from pipelines.storage.model_file import Arrays, SavedModel, damaged, dump_model, load_model
 
 Labels = Sequence[tuple[str, ...]]
 
@@ -27,6 +29,15 @@ WORTH_LISTING = 0.01
 MOST_NAMED = 8
 # The best candidate is named from the first probability, and any other from the second.
 NAME_BEST, NAME_OTHER = 0.2, 0.45
+NO_NETWORKS = Message(
+    "The two networks need the “neural” extra. In Mingjian's folder, run: {command}",
+    command='pip install -c constraints.txt ".[neural]"',
+)
+_ESTIMATORS = {
+    "linear": "pipelines.charges.linear.model:LinearModel",
+    "mlp": "pipelines.charges.neural.models:MlpModel",
+    "attention": "pipelines.charges.neural.models:AttentionModel",
+}
 
 
 class Outcome(IntEnum):
@@ -77,9 +88,10 @@ class Findings:
         return [row[:count] for row, count in zip(names, self.named.tolist(), strict=True)]
 
 
-class ChargeModel(BaseEstimator, ABC):
+class ChargeModel(BaseEstimator, SavedModel):
     """Texts in, charges out. A label is a list of names, or a cell such as ``"盗窃罪;诈骗罪"``."""
 
+    job = "charges"
     method: ClassVar[Method]
     classes_: np.ndarray
     card_: Card
@@ -102,8 +114,47 @@ class ChargeModel(BaseEstimator, ABC):
         check_charge_count(len(classes))
         self.classes_ = np.array(classes, object)
         self._learn(texts, self.multi_hot(labels), held_texts, self.multi_hot(held_labels), watch)
-        self.card_ = Card(cases=len(texts) + len(held_texts))
+        self.card_ = Card(cases=0)
+        return self.annotate(cases=len(texts) + len(held_texts))
+
+    def annotate(self, **facts: object) -> Self:
+        """Change what the card says, and with it the model's file and version."""
+        self.card_ = self.card_.model_copy(update=facts)
+        for stale in ("_file", "version"):
+            vars(self).pop(stale, None)
         return self
+
+    def card(self) -> list[tuple[str, str]]:
+        """The model's card, as headings and values."""
+        card = self.card_
+        lines = {
+            _("Kind of model"): str(METHODS[self.method]),
+            _("Learned from"): _(
+                "{cases:,} cases with {charges} charges", cases=card.cases, charges=len(self.classes_)
+            ),
+            _("Note"): card.note,
+        }
+        if card.test and not card.synthetic:
+            lines[_("Test")] = _(
+                "On {cases:,} cases held back: exact match {exact:.0%}, micro F1 {micro:.2f}, macro F1 {macro:.2f}",
+                cases=card.test.cases,
+                exact=card.test.exact_match,
+                micro=card.test.micro_f1,
+                macro=card.test.macro_f1,
+            )
+        if "CAIL2018" in card.note:
+            lines[_("Note")] = _("The cases are judgments from CAIL2018 (Xiao et al., 2018), labelled by the courts.")
+            lines[_("Limits")] = _(
+                "It knows the charge names used before 2018, so newer ones such as 帮助信息网络犯罪活动罪 and 袭警罪 "
+                "are never named. It is weak on rare charges, and less sure on short or everyday wording."
+            )
+        lines[_("Privacy")] = _("The model holds charge names and numbers, and no text from any case.")
+        return [(heading, value) for heading, value in lines.items() if value]
+
+    def warnings(self) -> list[str]:
+        """What anyone who relies on its answers must be told."""
+        synthetic = _("These cases are synthetic and model-labelled. Scores on them say nothing about real accuracy.")
+        return [synthetic] if self.card_.synthetic else []
 
     def multi_hot(self, labels: Labels) -> Floats:
         """A row for each case, with 1 under each of its charges that the model knows."""
@@ -153,8 +204,7 @@ class ChargeModel(BaseEstimator, ABC):
         named = np.maximum((chances >= NAME_OTHER).sum(axis=1), 1) * (outcomes == Outcome.NAMED)
         return Findings(self.classes_, leaders, chances, named, outcomes)
 
-    def to_bytes(self) -> bytes:
-        """The model file. It holds charge names and numbers, and no text from any case."""
+    def _to_file(self) -> bytes:
         check_is_fitted(self)
         document = Document(
             method=self.method, charges=self.classes_.tolist(), settings=self.get_params(), card=self.card_
@@ -162,19 +212,19 @@ class ChargeModel(BaseEstimator, ABC):
         return dump_model("charges", document, self._arrays())
 
     @classmethod
-    def restore(cls, document: Document, arrays: Arrays) -> Self:
-        """The model in a file, after checking that its arrays fit together."""
+    def _from_file(cls, data: bytes) -> Self:
+        document, arrays = load_model(data, "charges", Document)
         if not all(np.isfinite(array).all() for array in arrays.values()):
             raise damaged()
         try:
-            model = cls(**document.settings)
+            model = model_class(document.method)(**document.settings)
             model.classes_, model.card_ = np.array(document.charges, object), document.card
             model._restore(arrays)
         except UserError:
             raise
         except (KeyError, TypeError, ValueError, RuntimeError) as error:
             raise damaged() from error
-        return model
+        return cast(Self, model)
 
     def gate_weights(self, text: str) -> list[tuple[Word, float]]:
         """The share of the text's vector that each word supplies. Only the attention network has a gate."""
@@ -198,6 +248,18 @@ class ChargeModel(BaseEstimator, ABC):
 
     @abstractmethod
     def _restore(self, arrays: Arrays) -> None: ...
+
+
+def has_networks() -> bool:
+    """Whether torch is installed. It is not imported to find out."""
+    return importlib.util.find_spec("torch") is not None
+
+
+def model_class(method: Method) -> type[ChargeModel]:
+    """The estimator of a method, imported on first use."""
+    if method != "linear" and not has_networks():
+        raise UserError("{reason}", reason=NO_NETWORKS)
+    return cast(type[ChargeModel], pkgutil.resolve_name(_ESTIMATORS[method]))
 
 
 def multi_hot(labels: Labels, classes: Sequence[str]) -> Floats:

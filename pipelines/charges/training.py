@@ -64,6 +64,6 @@ def train(
     evaluation = evaluate(model, test.texts, test.labels)
     if isinstance(model, LinearModel):
         model.refit(cases.texts, cases.labels, part_of(note, 0.8, 1, losses=False))
-    model.card_ = model.card_.model_copy(update={"test": evaluation.scores, "synthetic": cases.synthetic})
+    model.annotate(test=evaluation.scores, synthetic=cases.synthetic)
     watch(Step(1))
     return Trained(model, split, test, evaluation, losses, time.perf_counter() - start)

@@ -56,7 +56,7 @@ def train(
     """Train a model on facts and their charges, and test it on 5% of them."""
     from pipelines.charges import training
     from pipelines.charges.card import METHODS
-    from pipelines.charges.methods import model_class
+    from pipelines.charges.model import model_class
     from pipelines.storage.atomic import atomic_write
 
     common.check_output(output, file)
@@ -65,8 +65,7 @@ def train(
         cases = _cases(_open(file, reading), facts, charges)
         with _progress(_("Training")) as watch:
             trained = training.train(cases, method, Settings(length, epochs, folds, seed), watch)
-        model = trained.model
-        model.card_ = model.card_.model_copy(update={"note": note[:2000]})
+        model = trained.model.annotate(note=note[:2000])
         written.write(model.to_bytes())
     if as_json:
         common.print_json(
@@ -170,9 +169,10 @@ def evaluate(
 
 
 def _model(path: Path | None) -> ChargeModel:
-    from pipelines.charges.methods import open_model, shipped_model
+    from pipelines.charges.methods import shipped_model
+    from pipelines.charges.model import ChargeModel
 
-    return open_model(path) if path else shipped_model()
+    return ChargeModel.load(path) if path else shipped_model()
 
 
 def _open(file: Path, reading: Reading) -> CaseFile:

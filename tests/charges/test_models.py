@@ -12,11 +12,10 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from pipelines.charges import methods
 from pipelines.charges.card import Document
 from pipelines.charges.evidence import evidence_for
 from pipelines.charges.linear.model import LinearModel
-from pipelines.charges.methods import open_model
+from pipelines.charges.model import ChargeModel, model_class
 from pipelines.errors import UserError
 from pipelines.storage.model_file import dump_model, load_model
 
@@ -53,7 +52,7 @@ def test_evidence_points_at_the_act(trained):
 
 def test_a_saved_model_gives_the_same_answers_and_holds_no_case_text(trained):
     data = trained.model.to_bytes()
-    opened = open_model(data)
+    opened = ChargeModel.load(data)
     np.testing.assert_allclose(opened.predict_proba([THEFT]), trained.model.predict_proba([THEFT]), atol=1e-6)
     assert opened.card_ == trained.model.card_
     assert opened.card_.synthetic
@@ -73,7 +72,7 @@ def test_arrays_that_do_not_fit_are_refused(trained):
     ]
     for parts in spoiled:
         with pytest.raises(UserError, match="damaged"):
-            open_model(dump_model("charges", *parts))
+            ChargeModel.load(dump_model("charges", *parts))
 
 
 def test_a_clone_is_unfitted_and_the_seed_decides_the_fit(trained, small):
@@ -101,14 +100,14 @@ def test_version_1_files_still_open(method):
         pytest.importorskip("torch")
     data = lzma.decompress((FIXTURES / f"{method}-v1.model.xz").read_bytes())
     expected = json.loads((FIXTURES / "probabilities.json").read_text())[method]
-    np.testing.assert_allclose(open_model(data).predict_proba([THEFT, DRUNK]), expected, atol=2e-3)
+    np.testing.assert_allclose(ChargeModel.load(data).predict_proba([THEFT, DRUNK]), expected, atol=2e-3)
 
 
 def test_without_torch_the_networks_say_how_to_add_it(monkeypatch):
-    monkeypatch.setattr(methods, "has_networks", lambda: False)
-    assert methods.model_class("linear") is LinearModel
+    monkeypatch.setattr("pipelines.charges.model.has_networks", lambda: False)
+    assert model_class("linear") is LinearModel
     with pytest.raises(UserError, match=r"pip install.*neural"):
-        methods.model_class("attention")
+        model_class("attention")
 
 
 def test_predicting_loads_neither_torch_nor_jieba():

@@ -9,7 +9,7 @@ from dashboard.widgets import text
 from dashboard.widgets.models import choose_model
 from pipelines.charges.card import METHODS
 from pipelines.charges.evidence import Candidate, Opinion, consider, evidence_for
-from pipelines.charges.methods import describe, open_model, shipped_model
+from pipelines.charges.methods import shipped_model
 from pipelines.charges.model import ChargeModel
 from pipelines.charges.names import UMBRELLA_LABELS, article, full_name, listed, percent
 from pipelines.charges.samples import examples
@@ -40,7 +40,7 @@ def page() -> None:
     if adopted := st.session_state.get("charges.adopted"):
         own = {adopted[0]: (_("Just trained: {method}", method=METHODS[adopted[1].method]), adopted[1])} | own
     with chooser:
-        model = choose_model("charges", open_model, own) or shipped_model()
+        model = choose_model("charges", ChargeModel.load, own) or shipped_model()
     if model.card_.synthetic:
         text.notices([_("This model learned from synthetic cases. Do not use it on real ones.")])
     if text.switch(_("What to read"), "charges.mode", {"one": _("One case"), "file": _("A file of cases")}) == "one":
@@ -49,7 +49,7 @@ def page() -> None:
         batch.show(model)
     text.hint(_("A pointer for checking, not a legal finding. The model does not weigh proof, defences or thresholds."))
     with st.expander(_("About this model")):
-        text.facts(describe(model))
+        text.facts(model.card())
 
 
 def _one_case(model: ChargeModel) -> None:

@@ -15,7 +15,7 @@ from dashboard.widgets.models import keep_as_last, save_model
 from pipelines.charges.card import METHODS, Method
 from pipelines.charges.cases import Cases, read_cases
 from pipelines.charges.job import TrainingJob
-from pipelines.charges.methods import NO_NETWORKS, has_networks
+from pipelines.charges.model import NO_NETWORKS, has_networks
 from pipelines.charges.settings import EPOCHS, LENGTH, LENGTHS, Settings
 from pipelines.charges.split import Split
 from pipelines.charges.training import divide

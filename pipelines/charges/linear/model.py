@@ -58,8 +58,7 @@ class LinearModel(ChargeModel):
         course = self._course(texts, self.multi_hot(labels))
         with threadpool_limits(1, "blas"):
             self.scorer_ = course.fit_scorer(np.arange(len(course.lessons.texts)), watch)
-        self.card_ = self.card_.model_copy(update={"cases": len(texts)})
-        return self
+        return self.annotate(cases=len(texts))
 
     def _estimate(self, texts: Sequence[str], letters: Letters) -> tuple[Floats, np.ndarray]:
         chances, offence = self.ranker_.probabilities(shortlist(self.scorer_, self.scorer_.read(letters)))

@@ -27,7 +27,7 @@ def seeded(seed: int, watch: Watcher) -> Iterator[None]:
     while not _random_state.acquire(timeout=0.2):
         watch(Step(0))
     try:
-        with torch.random.fork_rng():
+        with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             yield
     finally:
