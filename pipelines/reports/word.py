@@ -1,23 +1,62 @@
-"""A plain A4 Word document with Chinese fonts, in which users' text stays text."""
+"""A plain A4 Word document with Chinese fonts, in which users' text stays text.
+
+python-docx makes the package, its styles and its pictures. The body is written as XML text, because python-docx
+searches the whole body for each part that it adds, which takes minutes for a few thousand pages.
+"""
 
 import io
 import re
+import zipfile
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from xml.sax.saxutils import escape
 
 import docx
 import pandas as pd
-from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import OxmlElement
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
-from docx.text.paragraph import Paragraph
 
-_TEXT_WIDTH = 17.0
+_TEXT_WIDTH = 9638  # 17 cm, in twentieths of a point
+_BAR_STEPS = 50
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TEXT = '<w:t xml:space="preserve">'
+_BOLD = "<w:rPr><w:b/></w:rPr>"
 
 
-def _clean(text: object) -> str:
-    return _NOT_XML.sub("", str(text))
+@dataclass(frozen=True)
+class Bar:
+    """One line of a chart: a bar from ``start`` to ``end``, both shares of the full width, and its figure in words."""
+
+    label: str
+    end: float
+    figure: str
+    start: float = 0
+    colour: str = "1F5FA0"
+
+
+@lru_cache(maxsize=4096)
+def _run(text: str, bold: bool = False) -> str:
+    text = re.sub(r"\r\n?|\n", f"</w:t><w:br/>{_TEXT}", escape(_NOT_XML.sub("", text)))
+    text = text.replace("\t", f"</w:t><w:tab/>{_TEXT}")
+    return f"<w:r>{_BOLD * bold}{_TEXT}{text}</w:t></w:r>"
+
+
+def _paragraph(text: object, style: str, layout: str = "", *, bold: bool = False) -> str:
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{layout}</w:pPr>{_run(str(text), bold)}</w:p>'
+
+
+@lru_cache(maxsize=4096)
+def _cell(text: str, style: str, *, bold: bool = False, fill: str = "", span: int = 1, keep: bool = False) -> str:
+    look = f'<w:gridSpan w:val="{span}"/>' * (span > 1) + f'<w:shd w:val="clear" w:fill="{fill}"/>' * bool(fill)
+    return f"<w:tc><w:tcPr>{look}</w:tcPr>{_paragraph(text, style, '<w:keepNext/>' * keep, bold=bold)}</w:tc>"
+
+
+def _table(widths: Iterable[float], rows: Iterable[str], look: str, borders: str = "") -> str:
+    grid = "".join(f'<w:gridCol w:w="{round(width)}"/>' for width in widths)
+    size = f'<w:tblW w:w="{_TEXT_WIDTH}" w:type="dxa"/>{borders}<w:tblLayout w:type="fixed"/>'
+    return f"<w:tbl><w:tblPr>{look}{size}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
 
 
 class Report:
@@ -25,7 +64,6 @@ class Report:
 
     def __init__(self, footer: str, *, size: float = 10) -> None:
         self._document = document = docx.Document()
-        self._size = size
         document.core_properties.author = "Mingjian"
         document.core_properties.comments = ""
         section = document.sections[0]
@@ -46,81 +84,104 @@ class Report:
             style.font.name = "Arial"
             fonts.set(qn("w:eastAsia"), chinese_font)
             spacing = style.paragraph_format
-            spacing.space_before, spacing.space_after, spacing.line_spacing = (
-                Pt(before),
-                Pt(3),
-                Pt(points * 1.35),
-            )
-        section.footer.paragraphs[0].text = _clean(footer)
-        self._styles = {
-            name: document.styles[name].style_id for name in ("Heading 1", "Heading 2", "List Bullet", "Table Grid")
-        }
+            spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(3), Pt(points * 1.35)
+        for name, points in {"Cell": size - 1, "NarrowCell": 7.5}.items():
+            style = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+            style.base_style, style.font.size = document.styles["Normal"], Pt(points)
+        section.footer.paragraphs[0].text = _NOT_XML.sub("", footer)
+        self._body: list[bytes] = []
         self._pages = 0
 
-    def _paragraph(self, text: object, style: str) -> Paragraph:
-        paragraph = self._document.add_paragraph(_clean(text))
-        paragraph._p.style = self._styles[style]  # By name, python-docx searches every style each time.
-        return paragraph
+    def _add(self, xml: str) -> None:
+        if xml.startswith("<w:tbl>") and self._body and self._body[-1].endswith(b"</w:tbl>"):
+            # Word joins two tables that touch.
+            self._body.append(b'<w:p><w:pPr><w:spacing w:after="0" w:line="80" w:lineRule="exact"/></w:pPr></w:p>')
+        self._body.append(xml.encode())
 
     def title(self, text: str) -> None:
         """A title, which after the first starts a new page."""
-        paragraph = self._paragraph(text, "Heading 1")
-        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
-        paragraph.paragraph_format.page_break_before = self._pages > 0
+        self._add(_paragraph(text, "Heading1", "<w:pageBreakBefore/>" * (self._pages > 0) + '<w:jc w:val="center"/>'))
         self._pages += 1
 
     def heading(self, text: str) -> None:
         """A section's heading."""
-        self._paragraph(text, "Heading 2")
+        self._add(_paragraph(text, "Heading2"))
 
     def text(self, text: object, *, bold: bool = False) -> None:
         """A paragraph."""
-        paragraph = self._document.add_paragraph()
-        paragraph.paragraph_format.space_before = Pt(3)
-        paragraph.add_run(_clean(text)).bold = bold
+        self._add(_paragraph(text, "Normal", '<w:spacing w:before="60"/>', bold=bold))
 
     def bullets(self, texts: Iterable[object]) -> None:
         """A list."""
         for text in texts:
-            self._paragraph(text, "List Bullet")
+            self._add(_paragraph(text, "ListBullet"))
 
     def table(self, frame: pd.DataFrame) -> None:
         """A table with a header row that repeats on each page."""
-        if len(frame):
-            self._grid([list(frame.columns), *frame.to_numpy().tolist()], has_header=True)
+        self.rows(list(frame.columns), frame.to_numpy().tolist())
+
+    def rows(self, header: Sequence[object], rows: Sequence[Sequence[object]], widths: Sequence[float] = ()) -> None:
+        """`table` from plain lists. ``widths`` are relative; by default they follow the texts."""
+        if rows:
+            self._grid([header, *rows], widths, has_header=True)
 
     def facts(self, pairs: Sequence[tuple[str, object]], *, across: int = 1) -> None:
         """Headings beside their values, ``across`` pairs to a line."""
         cells = [cell for pair in pairs for cell in pair] + ["", ""] * (-len(pairs) % across)
-        self._grid([cells[i : i + 2 * across] for i in range(0, len(cells), 2 * across)], has_header=False)
+        if cells:
+            self._grid([cells[i : i + 2 * across] for i in range(0, len(cells), 2 * across)], (), has_header=False)
 
     def picture(self, png: bytes, *, centimetres: float) -> None:
         """A centred picture."""
-        paragraph = self._document.add_paragraph()
-        paragraph.alignment, paragraph.paragraph_format.line_spacing = WD_ALIGN_PARAGRAPH.CENTER, 1.0
-        paragraph.add_run().add_picture(io.BytesIO(png), width=Cm(centimetres))
+        inline = self._document.part.new_pic_inline(io.BytesIO(png), Cm(centimetres))
+        inline.docPr.id = len(self._body) + 1
+        layout = '<w:spacing w:line="240" w:lineRule="auto"/><w:jc w:val="center"/>'
+        self._add(f"<w:p><w:pPr>{layout}</w:pPr><w:r><w:drawing>{inline.xml}</w:drawing></w:r></w:p>")
 
-    def _grid(self, rows: Sequence[Sequence[object]], *, has_header: bool) -> None:
-        texts = [[_clean(cell) for cell in row] for row in rows]
-        lengths = [min(max(len(t.encode("gb18030")) for t in column), 70) + 6 for column in zip(*texts, strict=True)]
-        table = self._document.add_table(0, len(lengths))
-        table._tbl.tblStyle_val, table.autofit = self._styles["Table Grid"], False
-        for column, length in zip(table.columns, lengths, strict=True):
-            column.width = Cm(_TEXT_WIDTH * length / sum(lengths))
-        for number, row_texts in enumerate(texts):
-            row = table.add_row()
-            row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader" if has_header and not number else "w:cantSplit"))
-            for place, (cell, text) in enumerate(zip(row.cells, row_texts, strict=True)):
-                run = cell.paragraphs[0].add_run(text)
-                run.font.size = Pt(self._size - 1 if len(lengths) < 7 else 7.5)
-                if number == 0 if has_header else place % 2 == 0:
-                    run.bold = True
-                    cell._tc.get_or_add_tcPr().append(
-                        OxmlElement("w:shd", {qn("w:val"): "clear", qn("w:fill"): "EEF1F5"})
-                    )
+    def bars(self, bars: Sequence[Bar]) -> None:
+        """A bar chart made of shaded cells. Its labels are text, so they need no font of ours and can be edited."""
+        rows = []
+        for bar in bars:
+            start = min(round(bar.start * _BAR_STEPS), _BAR_STEPS - 1)
+            end = min(max(round(bar.end * _BAR_STEPS), start + (bar.end > bar.start)), _BAR_STEPS)
+            parts = ((start, "EEF1F5"), (end - start, bar.colour), (_BAR_STEPS - end, "EEF1F5"))
+            track = "".join(_cell("", "Cell", fill=fill, span=span) for span, fill in parts if span)
+            label = _cell(bar.label, "Cell", keep=bar is not bars[-1])
+            rows.append(f"<w:tr>{label}{track}{_cell(' ' + bar.figure, 'Cell')}</w:tr>")
+        widths = [0.27, *[0.5 / _BAR_STEPS] * _BAR_STEPS, 0.23]
+        gaps = '<w:tblBorders><w:insideH w:val="single" w:sz="24" w:color="FFFFFF"/></w:tblBorders>'
+        if rows:
+            self._add(_table((_TEXT_WIDTH * width for width in widths), rows, "", gaps))
+
+    def _grid(self, rows: Sequence[Sequence[object]], widths: Sequence[float], *, has_header: bool) -> None:
+        texts = [[str(cell) for cell in row] for row in rows]
+        widths = widths or [
+            min(max(len(text.encode("gb18030", "replace")) for text in column), 70) + 6
+            for column in zip(*texts, strict=True)
+        ]
+        style, lines = "Cell" if len(widths) < 7 else "NarrowCell", []
+        for number, row in enumerate(texts):
+            is_header = has_header and not number
+            cells = "".join(
+                _cell(text, style, bold=True, fill="EEF1F5", keep=is_header)
+                if is_header or not (has_header or place % 2)
+                else _cell(text, style)
+                for place, text in enumerate(row)
+            )
+            lines.append(f"<w:tr><w:trPr><w:{'tblHeader' if is_header else 'cantSplit'}/></w:trPr>{cells}</w:tr>")
+        scale = _TEXT_WIDTH / sum(widths)
+        self._add(_table((width * scale for width in widths), lines, '<w:tblStyle w:val="TableGrid"/>'))
 
     def to_bytes(self) -> bytes:
         """The DOCX file."""
-        file = io.BytesIO()
-        self._document.save(file)
+        empty, file = io.BytesIO(), io.BytesIO()
+        self._document.save(empty)
+        with (
+            zipfile.ZipFile(empty) as parts,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as whole,
+        ):
+            for name in parts.namelist():
+                before, body, after = parts.read(name).partition(b"<w:body>")
+                with whole.open(name, "w") as part:
+                    part.writelines([before, body, *(self._body if body else ()), after])
         return file.getvalue()
