@@ -6,7 +6,7 @@ import json
 import re
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -18,8 +18,9 @@ from pipelines.errors import UserError
 from pipelines.i18n import Message
 from pipelines.lazy import cached_property
 from pipelines.storage.source import Source, open_source
-from pipelines.tables import ReadOptions, Table, read_table
+from pipelines.tables import ReadOptions, Table, read_table, read_tables
 from pipelines.tables.delimited import encoding_of
+from pipelines.tables.finding import damaged_gzip
 
 Record = dict[str, Any]
 
@@ -137,20 +138,19 @@ def open_cases(source: Source, options: ReadOptions | None = None) -> CaseFile:
     (['fact', 'meta.accusation'], ['盗窃'])
     """
     options = options or ReadOptions()
-    with _unpacked(source, options.limits.megabytes) as (file, packed, size):
+    with _unpacked(source, options.limits.megabytes) as (file, _packed, _size):
         head = file.read(_HEAD_BYTES)
         opening = head[:4096].translate(None, b"\0 \t").lstrip(b"\xef\xbb\xbf\xff\xfe")
         if _OPENS_WITH_OBJECT.match(opening):
             return JsonLinesFile(source, options, _encoding(head, options))
         if _OPENS_WITH_LIST.match(opening):
             raise UserError("This is one JSON list. Save it as JSON Lines, with one case on each line.")
-        if file is not packed:
-            blocks = [head]
-            while block := file.read(2**22):
-                blocks.append(block)
-                options.limits.check_unpacked(file.tell(), size)
-            source = b"".join(blocks)
     return TableFile(_read_table(source, options))
+
+
+def open_case_files(files: Sequence[tuple[str, Source]], options: ReadOptions | None = None) -> CaseFile:
+    """Named files of cases as one. Several must all be tables."""
+    return open_cases(files[0][1], options) if len(files) == 1 else TableFile(read_tables(files, options))
 
 
 def _encoding(head: bytes, options: ReadOptions) -> str:
@@ -190,7 +190,7 @@ def _unpacked(source: Source, megabytes: int) -> Iterator[tuple[BinaryIO, Binary
         try:
             yield cast(BinaryIO, gzip.GzipFile(fileobj=packed)) if is_gzip else packed, packed, size
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise UserError("The .gz file is damaged or cut short. Get a new copy of it.") from error
+            raise damaged_gzip() from error
         except UnicodeError as error:
             raise UserError("The file mixes text encodings. Save it as UTF-8, or name its encoding.") from error
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from pipelines.cli.common import notify
+from pipelines.cli.common import check_output, files_in, notify
 from pipelines.errors import UserError
 
 if TYPE_CHECKING:
@@ -20,27 +20,51 @@ if TYPE_CHECKING:
 class Reading:
     """How the user wants a command's file read. Each field is an option of the command."""
 
-    sheet: Annotated[str | None, typer.Option(help="The sheet to read.")] = None
+    also: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Another file of the same table. FILE may also be a folder of them."),
+    ] = None
+    sheet: Annotated[list[str] | None, typer.Option(help="A sheet to read; by default, all that are alike.")] = None
     encoding: Annotated[str | None, typer.Option(help="Such as gb18030 or big5.")] = None
     separator: Annotated[str | None, typer.Option(help="One character, or 'tab'.")] = None
     header_row: Annotated[int | None, typer.Option(min=0, help="From 1; 0 for none.")] = None
     dates: Annotated[
         Literal["day-first", "month-first", "year-first"] | None, typer.Option(help="How to read 03/04/2024.")
     ] = None
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="COL=HEADER", help="The header in this file that holds a column.")
+    ] = None
+    skip_hidden_rows: Annotated[
+        bool, typer.Option("--skip-hidden-rows", help="Leave out rows that are hidden or filtered away.")
+    ] = False
 
     @property
     def options(self) -> "ReadOptions":
         """The same choices as the reader takes them."""
         from pipelines.tables import ReadOptions
 
-        separator = "\t" if self.separator in ("tab", "\\t") else self.separator
-        return ReadOptions(self.sheet, self.encoding, separator, self.header_row, self.dates)
+        pairs = [option.partition("=") for option in self.column or ()]
+        if not all(wanted and header for wanted, _sign, header in pairs):
+            raise UserError("Write --column as COL=HEADER: the column that is needed, then its header in the file.")
+        return ReadOptions(
+            encoding=self.encoding,
+            separator="\t" if self.separator in ("tab", "\\t") else self.separator,
+            header_row=self.header_row,
+            date_order=self.dates,
+            sheets=tuple(self.sheet or ()),
+            columns={wanted: header for wanted, _sign, header in pairs},
+            skip_hidden_rows=self.skip_hidden_rows,
+        )
+
+    def files(self, file: Path) -> list[tuple[str, Path]]:
+        """The name and path of every file to read."""
+        return [(path.name, path) for given in (file, *(self.also or ())) for path in files_in(given)]
 
     def table(self, file: Path, *, for_model: Collection[str] = ()) -> "Table":
         """Read a table and tell the user what was noticed, except in the columns that a model reads its own way."""
-        from pipelines.tables import read_table
+        from pipelines.tables import read_tables
 
-        table = self._corrected(read_table(file, self.options))
+        table = self._corrected(read_tables(self.files(file), self.options))
         notify(table.notices_without(for_model))
         return table
 
@@ -88,6 +112,8 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_options(**given: Any) -> None:
         chosen = reading(**{name: given.pop(name) for name in options})
+        for output in filter(None, map(given.get, ("output", "report"))):
+            check_output(output, *(chosen.also or ()))
         command(**given, reading=chosen)
 
     every = [one.replace(kind=one.KEYWORD_ONLY) for one in (*parameters.values(), *options.values())]

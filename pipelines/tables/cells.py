@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -80,12 +80,31 @@ def _surely_distinct(texts: pa.Array) -> bool:
     return bool(np.count_nonzero(lengths < 8) <= 1 and not (mixed[1:] == mixed[:-1]).any())
 
 
+@dataclass(frozen=True)
+class Look:
+    """How a column stood in its file, beyond its cells.
+
+    ``formats`` are the number formats of a workbook's column, commonest first: none if it held only
+    text, and ``None`` if the file does not tell. ``repeats`` is the earlier header that its own repeated.
+    """
+
+    hidden: bool = False
+    formats: tuple[str, ...] | None = None
+    repeats: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """One column: row ``i`` holds ``texts[codes[i]]``. The texts are distinct, and a blank is ``""``."""
 
     codes: Integers
     texts: pa.Array
+    look: Look = Look()
+
+    @classmethod
+    def blank(cls, rows: int) -> Cells:
+        """A column with nothing in it."""
+        return cls(np.zeros(rows, np.int8), pa.array([""]))
 
     @classmethod
     def from_arrow(cls, column: pa.Array | pa.ChunkedArray) -> Cells:
@@ -141,9 +160,22 @@ class Cells:
 
     def take(self, rows: Mask | Integers | slice) -> Cells:
         """Some of the rows. Texts that no row holds any more stay listed, with a count of zero."""
-        part = Cells(self.codes[rows], self.texts)
+        part = Cells(self.codes[rows], self.texts, self.look)
         part.__dict__.update(tidied=self.tidied, _wordy=self._wordy)
         return part
+
+    def retyped(self, texts: pa.Array) -> Cells:
+        """The column with each distinct text replaced. Those that become equal are merged."""
+        merged = Cells.from_arrow(texts)
+        return Cells(merged.codes.take(self.codes), merged.texts, self.look)
+
+    def with_unit(self, unit: str) -> Cells:
+        """Bare numbers followed by a unit that the file states elsewhere, so that it goes wherever they go."""
+        bare = matches(self.tidied, r"^[-+]?\d[\d,.]*$")
+        if not unit or not bare.any():
+            return self
+        cells = self.retyped(pc.if_else(bare, pc.binary_join_element_wise(self.tidied, unit, ""), self.texts))
+        return replace(cells, look=replace(self.look, formats=(f'General"{unit}"', *(self.look.formats or ()))))
 
 
 @dataclass
@@ -151,7 +183,8 @@ class Grid:
     """Every cell of a file or sheet, before its header is known, and how the file was read.
 
     ``lengths`` is how many cells each line of a text file has. ``has_names`` marks a format that
-    states its column names, which are then the first row.
+    states its column names, which are then the first row. ``numbers`` are a sheet's own row numbers,
+    since a run of empty rows is kept as one. ``unsaved`` are the addresses of formulas with no result.
     """
 
     columns: list[Cells]
@@ -162,6 +195,14 @@ class Grid:
     sheets: list[str] = field(default_factory=list)
     lengths: Integers | None = None
     has_names: bool = False
+    numbers: Integers | None = None
+    hidden_rows: Integers = field(default_factory=lambda: np.zeros(0, int))
+    unsaved: list[str] = field(default_factory=list)
+
+    @cached_property
+    def row_numbers(self) -> Integers:
+        """The number that the user knows each row by."""
+        return np.arange(len(self.columns[0].codes)) + (not self.has_names) if self.numbers is None else self.numbers
 
     def rows(self, positions: Integers) -> list[list[str]]:
         """The tidied cells of a few rows."""

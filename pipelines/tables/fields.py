@@ -3,16 +3,18 @@
 import csv
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from assets import ASSETS
 from pipelines.errors import UserError
-from pipelines.i18n import join, language
+from pipelines.i18n import Message, join, language
+from pipelines.tables.units import header_unit
 
 NAME_HEADERS = ("姓名", "name", "full name", "矫正对象", "社区矫正对象")
-_BRACKETED_END = re.compile(r"\s*[(\[【][^()\[\]]*[)\]】]\s*$")
+_BRACKETED_END = re.compile(r"\s*[(\[{<【〔〖《〈「][^()\[\]【】]*[)\]}>】〕〗》〉」]\s*$")
 
 
 @dataclass(frozen=True)
@@ -74,16 +76,48 @@ def label(name: str) -> str:
     return field.chinese if language() == "zh" else field.english
 
 
-def match_columns(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]:
-    """For each wanted column that is present under any spelling, the header it has there."""
+def remark(name: str) -> str:
+    """What a header says in brackets at its end, unless that is a unit."""
+    found = _BRACKETED_END.search(unicodedata.normalize("NFKC", name))
+    return _plain(found[0].strip()[1:-1]) if found and not header_unit(name) else ""
+
+
+class AmbiguousColumn(UserError):
+    """Several ``candidates`` could be the ``wanted`` column. `ReadOptions.columns` takes the user's choice."""
+
+    def __init__(self, wanted: str, candidates: list[str]) -> None:
+        message = Message(
+            "More than one column could be {column}: {names}. Choose one (in a command: --column "
+            '"{column}={last}"), or rename the others.',
+            column=wanted,
+            names=candidates,
+            last=candidates[-1],
+        )
+        super().__init__(message.text, **message.values)
+        self.wanted, self.candidates = wanted, candidates
+
+
+def match_columns(wanted: Iterable[str], present: Iterable[str], *, refuse_rivals: bool = True) -> dict[str, str]:
+    """For each wanted column that is present under any spelling, the header it has there.
+
+    Of two headers that fit equally well neither is taken. Headers with different remarks never match.
+
+    >>> match_columns(["xb", "刑期(月)", "前科(本人)"], ["性 别", "刑期【年】", "前科(家属)"])
+    {'xb': '性 别', '刑期(月)': '刑期【年】'}
+    """
     wanted, present = list(wanted), list(present)
     found: dict[str, str] = {}
     for key in (str, header_key, lambda name: header_key(bare_name(name))):
-        taken = set(found.values())
-        free = {key(name): name for name in reversed(present) if name not in taken}
-        for name in wanted:
-            if name not in found and key(name) in free:
-                found[name] = free.pop(key(name))
+        taken, free = set(found.values()), defaultdict(list)
+        for header in (header for header in present if header not in taken):
+            free[key(header)].append(header)
+        for name in (name for name in wanted if name not in found):
+            fits = [header for header in free[key(name)] if len({remark(name), remark(header)} - {""}) < 2]
+            if len(fits) == 1:
+                found[name] = fits[0]
+                free[key(name)].remove(fits[0])
+            elif fits and refuse_rivals:
+                raise AmbiguousColumn(name, fits)
     return found
 
 

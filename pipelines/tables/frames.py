@@ -92,8 +92,6 @@ def from_numbers(values: Floats, like: pd.Series) -> pd.Series:
 
 
 def _typed(frame: pd.DataFrame, wanted: list[tuple[str, ColumnSpec | None]], *, strict: bool) -> Typed:
-    date_order, units = frame.attrs.get("date_order"), frame.attrs.get("units", {})
-
     def read(item: tuple[pd.Series, ColumnSpec | None]) -> tuple[ColumnSpec, object, list[Message]]:
         series, spec = item
         header = str(series.name)
@@ -102,7 +100,7 @@ def _typed(frame: pd.DataFrame, wanted: list[tuple[str, ColumnSpec | None]], *, 
         if spec is None and isinstance(series.dtype, pd.CategoricalDtype) and not names_identity(header):
             order = tuple(map(str, series.cat.categories)) if series.cat.ordered else ()
             spec = ColumnSpec(header, "category", categories=order, ordered=bool(order))
-        column = read_column(header, Cells.from_series(series), spec, unit=units.get(header, ""), date_order=date_order)
+        column = read_column(header, Cells.from_series(series), spec)
         if column.ambiguous_date:
             message = ambiguous_dates(column)
             raise UserError(message.text, **message.values)

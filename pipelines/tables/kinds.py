@@ -34,7 +34,7 @@ NOT_A_VALUE = r"(?i)^(na|不适用|暂无)$"
 ROUNDED_BY_EXCEL = r"^\d(\.\d+)?[Ee]\+?(1[0-9]|2\d)$"
 
 _IDENTITY = re.compile(
-    r"编号|序号|姓名|名字|曾用名|证号|证件号|号码|[账卡案学工文信]号|邮箱|身份证$|"
+    r"编号|序号|姓名|名字|曾用名|证号|证件号|号码|[账卡案学工文信]号|邮箱|身份证$|^(来源表|source sheet)( \d+)?$|"
     r"(电话|手机号?|固话|联系方式|地址|住址) ?\d?$|"
     r"^(评估|保证|监护|联系|负责|经办|承办|填表|记录|被告|当事)人$|^(社区)?(矫正|服刑)(对象|人员)$|^qq|"
     r"^(full |first |last |given |family |sur|person |offender |client )?name$|^(first|last|no|index|unnamed 0)$|"

@@ -10,6 +10,7 @@ from pipelines.i18n import Message, join
 from pipelines.tables.cells import Cells, Grid, Integers, Mask, in_parallel, matches
 from pipelines.tables.header import Header, column_names, find_header, looks_like_value
 from pipelines.tables.kinds import UNKNOWN
+from pipelines.tables.options import ReadOptions
 
 _FIRST_ROWS = 120
 _CHINESE_TOTAL = (
@@ -42,10 +43,13 @@ class Layout:
     rows: Integers
     set_aside: list[SetAside]
     notices: list[Message]
+    has_header: bool = True
+    source: str | None = None
 
 
-def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
+def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     """Separate the records from titles, headers, totals and signatures."""
+    header_row = options.header_row
     filled = in_parallel(Cells.filled, grid.columns)
     cells_in_row = np.zeros(len(filled[0]) if filled else 0, np.int16)
     for column in filled:
@@ -77,7 +81,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
         names = [""] * len(grid.columns)
         notices.append(Message("The file seems to have no header, so its columns are named #1, #2 and so on."))
     wanted = [i for i, name in enumerate(names) if name or filled[i][keep].any()]
-    final = _distinct_names([names[i] for i in wanted], notices if header.names else [])
+    final = distinct_names([names[i] for i in wanted], notices if header.names else [])
     part = slice(body[0], body[-1] + 1) if len(body) == body[-1] - body[0] + 1 else body
     units = rows[header.units] if header.units is not None else [""] * len(names)
     return Layout(
@@ -86,6 +90,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
         rows=body + (0 if grid.has_names else 1),
         set_aside=sorted(aside, key=lambda item: item.row),
         notices=notices,
+        has_header=bool(header.names),
     )
 
 
@@ -181,7 +186,8 @@ def _check_lengths(grid: Grid, filled: list[Mask], keep: Mask, header: Integers)
     ]
 
 
-def _distinct_names(names: list[str], notices: list[Message]) -> list[str]:
+def distinct_names(names: list[str], notices: list[Message]) -> list[str]:
+    """A name of its own for every column. ``notices`` is told of each that had to be made up."""
     taken: dict[str, None] = {}
     for place, name in enumerate(names, start=1):
         final, copy = name or f"#{place}", 1

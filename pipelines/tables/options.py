@@ -1,6 +1,7 @@
 """What a user may tell the reader, and the limits it keeps."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pipelines.errors import UserError
@@ -44,7 +45,11 @@ class Limits:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Choices that override the reader's own. ``header_row`` counts from 1; 0 means there is none."""
+    """Choices that override the reader's own. ``header_row`` counts from 1; 0 means there is none.
+
+    ``sheet`` names one sheet, and ``sheets`` several to read as one table. ``columns`` maps a wanted
+    column to the header that holds it in this file.
+    """
 
     sheet: str | None = None
     encoding: str | None = None
@@ -52,3 +57,6 @@ class ReadOptions:
     header_row: int | None = None
     date_order: DateOrder | None = None
     limits: Limits = Limits()
+    sheets: Sequence[str] = ()
+    columns: dict[str, str] = field(default_factory=dict, hash=False)
+    skip_hidden_rows: bool = False

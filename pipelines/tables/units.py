@@ -30,14 +30,20 @@ _FAMILIES: dict[str, dict[float, str]] = {
     "age": {1: "岁 周岁"},
     "%": {1: "%"},
 }
-_COUNTED = "次 个 件 起 辆 台 套 户 项 处 间 份 支 只 条 例 升 度 亩 平方米 立方米 m2 m3 °c 美元 usd eur cad times"
+_COUNTED = "次 个 件 起 辆 台 套 户 项 处 间 份 支 只 条 例 times"
+_ALONE = "升 度 亩 平方米 立方米 m2 m3 °c 美元 usd eur cad"
 
-UNITS: dict[str, tuple[str, float]] = {unit: (unit, 1.0) for unit in _COUNTED.split()} | {
+UNITS: dict[str, tuple[str, float]] = {unit: (unit, 1.0) for unit in f"{_COUNTED} {_ALONE}".split()} | {
     unit: (family, size)
     for family, sizes in _FAMILIES.items()
     for size, spellings in sizes.items()
     for unit in spellings.split()
 }
+
+
+def is_measure(unit: str) -> bool:
+    """Whether a number means something else without this unit. A count or an age does not."""
+    return unit in UNITS and unit not in _COUNTED.split() and UNITS[unit] not in (("age", 1), ("people", 1))
 
 
 def usual_unit(family: str) -> str:

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from itertools import islice
 from typing import BinaryIO
 
@@ -38,6 +39,7 @@ def read_workbook(file: BinaryIO, options: ReadOptions) -> Grid:
         book = CalamineWorkbook.from_filelike(file)
         sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         names = [s.name for s in sheets]
+        options = replace(options, sheet=options.sheet or next(iter(options.sheets), None))
         if options.sheet is not None and options.sheet not in names:
             raise UserError(
                 "The workbook has no sheet named {name}. Its sheets are: {names}",

@@ -3,11 +3,11 @@
 import io
 import json
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
-from typing import IO, Literal, TypeAlias, cast, get_args
+from typing import IO, Any, Literal, TypeAlias, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -150,7 +150,9 @@ def _write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
 
 def _json_field(series: pd.Series, key: str) -> Cells:
     """A column as JSON text after its key. A repeated value is encoded only once."""
-    if series.dtype == object or pa.types.is_nested(getattr(series.dtype, "pyarrow_dtype", pa.null())):
+    if series.dtype == pd.ArrowDtype(pa.json_()):  # already encoded
+        codes, texts = np.arange(len(series)), pc.fill_null(_arrow(series).storage, "null")
+    elif series.dtype == object or pa.types.is_nested(getattr(series.dtype, "pyarrow_dtype", pa.null())):
         codes, texts = (
             np.arange(len(series)),
             pa.array(list(map(_dumps, series.astype(object).where(series.notna(), None))), pa.string()),
@@ -198,12 +200,30 @@ def _xlsx_values(series: pd.Series) -> Iterator[str | float]:
     return iter(values[cells.codes])
 
 
+def to_workbook(sheets: Mapping[str, Frames]) -> bytes:
+    """An XLSX file with a sheet of each name."""
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        for name, frames in sheets.items():
+            _write_sheet(book, name, [frames] if isinstance(frames, pd.DataFrame) else frames, ())
+    return file.getvalue()
+
+
 def _write_xlsx(frames: Iterable[pd.DataFrame], file: IO[bytes], marked: Collection[tuple[int, int]] = ()) -> None:
     import xlsxwriter
 
     # Temporary files would leave personal data on disk, so the workbook is built in memory.
     book = xlsxwriter.Workbook(file, {"in_memory": True, "use_zip64": True})
-    sheet = book.add_worksheet()
+    _write_sheet(book, None, frames, marked)
+    book.close()
+
+
+def _write_sheet(
+    book: Any, title: str | None, frames: Iterable[pd.DataFrame], marked: Collection[tuple[int, int]]
+) -> None:
+    sheet = book.add_worksheet(title)
     bold = book.add_format({"bold": True, "bottom": 1})
     highlight = book.add_format({"bg_color": "#FFE9A8"})
     row = 0
@@ -229,7 +249,6 @@ def _write_xlsx(frames: Iterable[pd.DataFrame], file: IO[bytes], marked: Collect
         row += len(frame)
         sheet.autofilter(0, 0, row, frame.shape[1] - 1)
     sheet.freeze_panes(1, 0)
-    book.close()
 
 
 def to_marked_xlsx(frame: pd.DataFrame, marked: pd.DataFrame) -> bytes:
