@@ -90,6 +90,9 @@ class Question(Record):
         """What is known of someone who gave one of these answers."""
         filled = sorted(answer for answer in answers if answer < self.size)
         base = Condition(self.column, self.part, filled=bool(filled), blank=self.size in answers)
+        if self.groups:
+            left_out = tuple(name for i, group in enumerate(self.groups) if i not in filled for name in group)
+            base = replace(base, but=left_out if (self.size if self.other is None else self.other) in answers else None)
         if not filled:
             return base
         if self.part is not None:
@@ -103,7 +106,10 @@ class Question(Record):
 
 @dataclass(frozen=True)
 class Condition:
-    """A set of values of one column, which can be narrowed with ``&`` and put into words."""
+    """A set of values of one column, which can be narrowed with ``&`` and put into words.
+
+    If answers that the question does not list meet it too, ``but`` are the only ones that do not.
+    """
 
     column: str
     part: str | None = None
@@ -114,6 +120,7 @@ class Condition:
     other: bool = False
     filled: bool = True
     blank: bool = False
+    but: tuple[str, ...] | None = None
 
     def __and__(self, narrower: Condition) -> Condition:
         names = narrower.names
@@ -128,6 +135,7 @@ class Condition:
             other=self.other and narrower.other,
             filled=self.filled and narrower.filled,
             blank=self.blank and narrower.blank,
+            but=None if self.but is None or narrower.but is None else tuple(dict.fromkeys(self.but + narrower.but)),
         )
 
     def values_text(self, spec: ColumnSpec, *, most: int | None = None) -> str:
@@ -150,6 +158,21 @@ class Condition:
         """The column and its values."""
         return _("{column}: {values}", column=label(self.column), values=self.values_text(spec, most=most))
 
+    def complete_text(self, spec: ColumnSpec) -> str:
+        """The column and its values for use on paper: no list is cut short, and unlisted answers have their place."""
+        if self.but is not None:
+            values = _("any but {values}", values=listed(self.but, None)) if self.but else _("not blank")
+        elif self.names:
+            values = listed(self.names, None)
+        else:
+            return self.text(spec)
+        values = _("{values} or blank", values=values) if self.blank and self.but is None else values
+        if self.but is not None:
+            values = (
+                _("{values} (a blank too)", values=values) if self.blank else _("{values} (not a blank)", values=values)
+            )
+        return _("{column}: {values}", column=label(self.column), values=values)
+
     def _names_text(self, spec: ColumnSpec, most: int | None) -> str:
         names = self.names or ()
         if spec.ordered and len(names) > 3 and set(names) <= set(spec.categories):
@@ -160,13 +183,13 @@ class Condition:
             chosen = set(names)
             rest = [name for name in spec.categories if name not in chosen]
             if len(rest) < len(names):
-                return _("any but {values}", values=_listed(rest, most)) if rest else _("not blank")
-            return _("{values} or a rare answer", values=_listed(names, most)) if names else _("a rare answer")
-        return _listed(names, most)
+                return _("any but {values}", values=listed(rest, most)) if rest else _("not blank")
+            return _("{values} or a rare answer", values=listed(names, most)) if names else _("a rare answer")
+        return listed(names, most)
 
 
-def _listed(names: Sequence[str], most: int | None) -> str:
-    """Names that hold a comma themselves are set apart by slashes."""
+def listed(names: Sequence[str], most: int | None = None) -> str:
+    """Answers as a list. Names that hold a comma themselves are set apart by slashes."""
     if any(len(answer_parts(name)) > 1 for name in names):
         return " / ".join(names[:most]) + ("…" if most and len(names) > most else "")
     return join(names, most=most)
@@ -182,6 +205,14 @@ def value_text(value: float, spec: ColumnSpec) -> str:
         return iso_date(value)
     unit = "" if header_unit(spec.name) else spec.unit
     return f"{value:.10g}{' ' if unit.isalpha() and unit.isascii() else ''}{unit}"
+
+
+def exact_text(value: float, spec: ColumnSpec) -> str:
+    """A number or date as text that is read back as the very same value, or nothing for a blank."""
+    if math.isnan(value) or spec.kind == "date":
+        return "" if math.isnan(value) else iso_date(value)
+    space = " " if spec.unit.isalpha() and spec.unit.isascii() else ""
+    return f"{np.format_float_positional(value, trim='-')}{space}{spec.unit}"
 
 
 def round_cut(low: float, high: float) -> float:

@@ -11,7 +11,7 @@ from dashboard.widgets.downloads import download
 from pipelines.i18n import _
 from pipelines.tables import ColumnSpec
 from pipelines.trees import Node, Tree
-from pipelines.trees.drawing import Look, to_dot, to_svg
+from pipelines.trees.drawing import Look, draw
 
 _MOST_DRAWN = 200
 
@@ -48,8 +48,9 @@ def tree_view(
             key=f"zoom-{key}",
             label_visibility="collapsed",
         )
-        dot = to_dot(tree, specs, look, root=root, closed=closed, most=_MOST_DRAWN, lit=lit)
-        svg = state.cached(f"svg-{key}", dot, lambda: to_svg(dot))
+        drawing = draw(tree, specs, look, root=root, closed=closed, most=_MOST_DRAWN, lit=lit)
+        dot = drawing.dot()
+        svg = state.cached(f"svg-{key}", dot, drawing.svg)
         download("SVG", _("tree") + ".svg", lambda: svg)
         download("DOT", _("tree") + ".dot", lambda: dot)
     natural = float(re.findall(r'<svg width="([\d.]+)pt"', svg)[0]) * 4 / 3

@@ -33,7 +33,9 @@ def train(
     plain: Annotated[bool, typer.Option("--plain", help="Grow the tree as plain CART.")] = False,
     max_leaves: Annotated[int, typer.Option(min=2, max=256, help="The tree's largest size.")] = 32,
     max_items: Annotated[int, typer.Option(min=1, max=40, help="The card's largest size.")] = 16,
-    train_share: Annotated[float, typer.Option(help="The rest is held out for validation.")] = 0.6,
+    train_share: Annotated[
+        float | None, typer.Option(help="The rest is held out. By default 0.6, or folds if outcomes are few.")
+    ] = None,
     person: Annotated[str | None, typer.Option(metavar="COL", help="Tells people apart; by default an ID.")] = None,
     by_date: Annotated[str | None, typer.Option(metavar="COL", help="Validate on the latest rows.")] = None,
     capacity: Annotated[float, typer.Option(min=0.01, max=0.9, help="The share of people to rate high.")] = 0.15,
@@ -49,21 +51,21 @@ def train(
 ) -> None:
     """Validate a model on held-out people, then fit it on everyone and save it."""
     from pipelines.imputation import plan_for
-    from pipelines.risk.fitting import Shape
-    from pipelines.risk.levels import Levels
-    from pipelines.risk.screening import REASONS
+    from pipelines.risk.learning.fitting import ModelOptions
+    from pipelines.risk.preparing.screening import REASONS
+    from pipelines.risk.rules.levels import LEVELS, Levels
     from pipelines.risk.training import Settings, Study
 
     common.check_output(output, file)
     if report and report.resolve() == output.resolve():
         raise UserError("The model and the report need different file names.")
-    levels = Levels.from_cutoffs(*cutoffs) if cutoffs else None
+    levels = Levels.of(list(LEVELS), cutoffs) if cutoffs else None
     table = reading.table(file)
     plan = None if strategy == "auto" else plan_for(table, strategy, target=target)
-    shape = Shape(max_leaves=max_leaves, max_items=max_items, guided=not plain)
+    options = ModelOptions(max_leaves=max_leaves, max_items=max_items, guided=not plain)
     study = Study(
         table,
-        Settings(target, positive, outcome, ignore or (), include or (), plan, train_share, person, by_date, shape),
+        Settings(target, positive, outcome, ignore or (), include or (), plan, train_share, person, by_date, options),
     )
     result = study.result(method, levels=levels, capacity=capacity)
     model, comparison = result.model, result.comparison(existing_score)
@@ -74,7 +76,7 @@ def train(
         common.check_output(report, file)
         common.write_bytes(report, validation_report(result, audits=audit or (), existing_score=existing_score))
     common.write_bytes(output, model.to_bytes())
-    common.notify([*study.notices, *model.about.warnings()])
+    common.notify([*study.notices, *model.warnings()])
     if not as_json:
         common.print_card(model.card())
         common.say(comparison or "")
@@ -82,28 +84,28 @@ def train(
             figures = one.table()
             common.print_table(list(figures), figures.to_numpy().tolist())
         return
-    rule, about = model.rule, model.about
+    about, evidence = result.training, result.evidence
     common.print_json(
         {
-            "method": rule.method,
+            "method": model.method,
             "features": about.screening.features,
             "excluded": {name: REASONS[reason] for name, reason in about.screening.excluded.items()},
             "included": {name: REASONS[reason] for name, reason in about.screening.included.items()},
-            "used": rule.columns,
-            **({"leaves": len(rule.tree.leaves)} if rule.tree else {}),
-            **({"items": len(rule.card.items)} if rule.card else {}),
+            "used": model.scorer.columns,
+            **({"leaves": len(model.tree.leaves)} if model.tree else {}),
+            **({"items": len(model.scorecard.items)} if model.scorecard else {}),
             "rows": about.rows,
             "blank_outcomes": about.blank_outcomes,
-            "levels": model.levels.model_dump(),
+            "levels": dict(zip(model.levels.names[1:], model.levels.cuts, strict=True)),
             "validation": {
                 "rows": about.held_out,
                 "auc": about.auc and about.auc[0],
                 "auc_interval": about.auc and about.auc[1:],
-                "brier": result.tally.brier.value,
-                "accuracy": result.tally.accuracy.value,
-                "majority_accuracy": result.majority_accuracy,
+                "brier": evidence.ranking.brier.value,
+                "accuracy": evidence.ranking.accuracy.value,
+                "majority_accuracy": evidence.majority_accuracy,
             },
-            "warnings": about.warnings(),
+            "warnings": model.warnings(),
         }
     )
 
@@ -125,9 +127,9 @@ def score(
     form = format_of(output)
     common.check_output(output, file, model_file)
     model = RiskModel.load(model_file)
-    table = reading.table(file, for_model=model.predictor.by_name)
+    table = reading.table(file, for_model=model.specs)
     scores = scoring.score(model, table.raw)
     save(scores.export(table.raw, form), output)
-    common.notify([*scores.notices, *model.about.warnings()])
-    common.say(_("{high:,} of {people:,} people are rated high.", high=scores.counts["high"], people=len(table)))
+    common.notify([*scores.notices, *model.warnings()])
+    common.say(scores.headline)
     common.say(_("Wrote {rows:,} rows to {path}.", rows=len(table), path=output))

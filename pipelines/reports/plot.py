@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pipelines.risk.metrics import Tally
+from pipelines.risk.checking.metrics import OutcomeCounts
 
 _SIZE, _MARGIN = 900, 100
 
 
-def calibration_png(bands: Sequence[Tally]) -> bytes:
+def calibration_png(bands: Sequence[OutcomeCounts]) -> bytes:
     """Predicted rates across, observed rates with their intervals up, and the diagonal where they agree."""
     image = Image.new("RGB", (_SIZE, _SIZE), "white")
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(30)

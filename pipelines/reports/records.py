@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from pipelines.i18n import Message, _
-from pipelines.risk.levels import LEVELS
+from pipelines.risk.rules.levels import LEVELS
 from pipelines.storage.workspace import Action, Entry, Status
 
 STATUSES: dict[Status, Message] = {

@@ -1,80 +1,129 @@
-"""The risk job's documents: assessment sheets, the printed model, and the validation report."""
+"""The risk job's documents: assessment sheets, the printed model, and the reports on a training and on a check."""
 
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pipelines.i18n import _
+from pipelines.errors import UserError
+from pipelines.i18n import _, join
+from pipelines.progress import Step, Watcher, unwatched
 from pipelines.reports.plot import calibration_png
 from pipelines.reports.word import Report
 from pipelines.risk import paper
-from pipelines.risk.levels import LEVELS
+from pipelines.risk.checking.evidence import Evidence
 from pipelines.risk.model import RiskModel
-from pipelines.risk.outcome import MEANINGS
-from pipelines.risk.person import Assessment, Decision
+from pipelines.risk.person import Explanation, assess_each
+from pipelines.risk.scoring import score_answers
 from pipelines.tables.fields import label
 
 if TYPE_CHECKING:
-    from pipelines.risk.result import Result
+    from pipelines.risk.training import TrainingResult
 
-MOST_SHEETS = 300
-
-
-def _footer(model: RiskModel) -> str:
-    return _("Confidential · Mingjian model {version}", version=model.version)
+MOST_SHEETS = 20_000
+_BATCH = 500
 
 
-def assessment_sheets(model: RiskModel, people: Iterable[tuple[Assessment, Decision]]) -> bytes:
-    """One page for each person."""
-    report = Report(_footer(model), size=9.5)
-    for assessment, decision in people:
-        report.title(_("Risk assessment sheet"))
-        report.facts(
-            [
-                (_("Person"), decision.subject[:80]),
-                (_("Date"), dt.date.today()),
-                (_("Model's level"), LEVELS[assessment.level]),
-                (_("Probability (95% range)"), f"{assessment.probability:.0%}"),
-                (_("Outcome"), model.about.outcome),
-                (_("Total points"), "–" if assessment.total is None else assessment.total),
-            ],
-            across=2,
-        )
-        report.text(" ".join([str(MEANINGS[model.about.outcome_kind]), *model.about.warnings()[:3]]))
-        report.heading(_("Main reasons"))
-        report.bullets(assessment.reasons)
-        report.heading(_("Answers used"))
-        if assessment.lines:
-            report.table(paper.lines_table(assessment.lines))
-        elif assessment.answers:
-            report.facts([(label(column), answer[:40]) for column, answer in assessment.answers.items()], across=2)
-        if assessment.gaps:
-            report.heading(_("Missing answers"))
-            report.bullets(assessment.gaps[:3])
-            if rest := [label(gap.column) for gap in assessment.gaps[3:]]:
-                report.text(_("Also missing: {columns}", columns=rest))
-        report.heading(_("Officer's decision"))
-        report.facts(
-            [
-                (_("Final level"), LEVELS[decision.override or assessment.level]),
-                (_("Reason for any override"), decision.reason if decision.override else "–"),
-                (_("Officer and signature"), f"{decision.officer:40}"),
-            ]
-        )
-        report.text(_("This score supports the officer's decision. It does not make it."), bold=True)
+@dataclass(frozen=True)
+class Sheet:
+    """One person's sheet. ``final_level`` is the officer's standing decision, if there is one."""
+
+    model: RiskModel
+    answers: Mapping[str, str]
+    name: str
+    day: dt.date | str
+    officer: str = ""
+    final_level: str | None = None
+    reason: str = ""
+    awaits_confirmation: bool = False
+
+
+def _footer(*models: RiskModel) -> str:
+    versions = dict.fromkeys(model.version for model in models)
+    return _("Confidential · Mingjian model {version}", version=join(versions, most=5))
+
+
+def assessment_sheets(sheets: Sequence[Sheet], watch: Watcher = unwatched) -> bytes:
+    """One page for each person, worked out again from their answers."""
+    if len(sheets) > MOST_SHEETS:
+        raise UserError("One document holds {most:,} sheets at most. Choose one unit or level.", most=MOST_SHEETS)
+    report = Report(_footer(*(sheet.model for sheet in sheets)), size=9.5)
+    notes: dict[str, str] = {}
+    for start in range(0, len(sheets), _BATCH):
+        watch(Step(start / len(sheets)))
+        for sheet, explained in _explained(sheets[start : start + _BATCH]):
+            if (model := sheet.model).version not in notes:
+                notes[model.version] = " ".join([model.meaning, *model.warnings()])
+            _sheet(report, sheet, explained, notes[model.version])
+    watch(Step(1.0))
     return report.to_bytes()
 
 
+def _explained(sheets: Sequence[Sheet]) -> Iterator[tuple[Sheet, Explanation]]:
+    """The sheets in their order, each model's people being scored together."""
+    each = {}
+    for version, group in groupby(sorted(sheets, key=lambda s: s.model.version), lambda s: s.model.version):
+        own = list(group)
+        each[version] = assess_each(score_answers(own[0].model, [sheet.answers for sheet in own]))
+    return ((sheet, next(each[sheet.model.version])) for sheet in sheets)
+
+
+def _sheet(report: Report, sheet: Sheet, explained: Explanation, note: str) -> None:
+    levels = sheet.model.levels
+    final = levels.title(sheet.final_level or explained.level)
+    report.title(_("Risk assessment sheet"))
+    report.facts(
+        [
+            (_("Person"), sheet.name[:80]),
+            (_("Date"), sheet.day),
+            (_("Final level"), final),
+            (_("Computed level"), levels.title(explained.level)),
+            (_("Total points"), "–" if explained.total is None else f"{explained.total:g}"),
+            (_("Probability (95% range)"), f"{explained.probability:.0%}" if explained.probability else "–"),
+        ],
+        across=2,
+    )
+    report.text(note)
+    report.heading(_("Main reasons"))
+    report.bullets(explained.reasons)
+    report.heading(_("Answers used"))
+    if explained.lines:
+        rows = [
+            (f"{line.number}. {line.item}", line.answer, "–" if line.points is None else f"{line.points:g}")
+            for line in explained.lines
+        ]
+        report.rows([_("Item"), _("Answer"), _("Points")], rows, (5, 7, 1.2))
+    elif explained.answers:
+        report.facts([(label(column), text[:40] or _("blank")) for column, text in explained.answers.items()], across=2)
+    if explained.gaps and not sheet.model.scale:  # A scale's reasons already say what is needed.
+        report.heading(_("Missing answers"))
+        report.bullets(explained.gaps[:3])
+        if rest := [label(gap.column) for gap in explained.gaps[3:]]:
+            report.text(_("Also missing: {columns}", columns=rest))
+    report.heading(_("Officer's decision"))
+    if sheet.awaits_confirmation:
+        report.text(_("The computed result has changed since this decision, which awaits confirmation."), bold=True)
+    report.facts(
+        [
+            (_("Final level"), final),
+            (_("Reason for any override"), sheet.reason or "–"),
+            (_("Officer and signature"), f"{sheet.officer:40}"),
+        ]
+    )
+    report.text(_("This score supports the officer's decision. It does not make it."), bold=True)
+
+
 def printed_model(model: RiskModel) -> bytes:
-    """The card or the rules, to apply by hand."""
+    """The card, the scale or the rules, to apply by hand."""
     report = Report(_footer(model))
     report.title(_("Risk model for use on paper"))
-    report.facts(model.card()[:3])
-    report.bullets(model.about.warnings())
+    report.facts(model.card()[: 4 if model.measured else 3])
+    report.bullets(model.warnings())
     _rule(report, model)
     report.text(_("This score supports the officer's decision. It does not make it."), bold=True)
     return report.to_bytes()
@@ -83,53 +132,76 @@ def printed_model(model: RiskModel) -> bytes:
 def _rule(report: Report, model: RiskModel) -> None:
     report.heading(_("Before you start"))
     report.bullets(paper.blank_rules(model))
-    if model.rule.tree:
+    if model.tree:
         report.heading(_("Rules"))
-        report.bullets(paper.blank_routes(model))
         report.table(paper.rules_table(model))
+        report.text(paper.LEAF_HELP)
         return
     report.heading(_("Points card"))
     # One row an item, with room to write its points, keeps the card to a page.
-    items, answers, points = (column for _name, column in paper.card_table(model).items())
-    choices = (
-        (answers + " → " + points.astype(str)).groupby(items.replace("", None).ffill(), sort=False).agg("  |  ".join)
-    )
-    report.table(pd.DataFrame({_("Item"): choices.index, _("Answer"): choices.to_numpy(), _("Points"): ""}))
-    report.heading(_("From total to probability"))
+    rows = [
+        (f"{number}. {item}", "  |  ".join(f"{line.answer} → {line.points:g}" for line in lines), "")
+        for (number, item), lines in groupby(paper.card_lines(model), lambda line: (line.number, line.item))
+    ]
+    report.rows([_("Item"), _("Answer"), _("Points")], rows, (4, 11, 1.4))
+    report.heading(_("Then look up the total."))
     totals = paper.totals_table(model)
-    rows = -(-len(totals) // 3)
-    thirds = [totals[start : start + rows].reset_index(drop=True).astype(str) for start in range(0, len(totals), rows)]
+    size = -(-len(totals) // 3) if len(totals) > 12 else len(totals)
+    thirds = [totals[start : start + size].reset_index(drop=True) for start in range(0, len(totals), size)]
     report.table(pd.concat(thirds, axis=1).fillna(""))
 
 
-def validation_report(result: Result, *, audits: Sequence[str] = (), existing_score: str | None = None) -> bytes:
+def validation_report(
+    result: TrainingResult, *, audits: Sequence[str] = (), existing_score: str | None = None
+) -> bytes:
     """The model's card and every check on it. Sex and protected columns are always audited."""
-    model, tally = result.model, result.tally
-    report = Report(_footer(model))
-    report.title(_("Risk model validation report"))
-    report.text(result.verdict, bold=True)
-    report.text(MEANINGS[model.about.outcome_kind])
-    report.bullets([*model.about.warnings(), *result.study.notices])
-    report.heading(_("Model card"))
-    report.facts(model.card())
+    model, evidence = result.model, result.evidence
+    report = _opening(_("Risk model validation report"), model, result.verdict, result.study.notices)
     report.heading(_("Accuracy on held-out people"))
     report.text(result.method_text)
-    report.facts([(name, figure) for name, figure, _help in result.figures()])
-    report.bullets(f"{name}: {explanation}" for name, _figure, explanation in result.figures())
-    if comparison := result.comparison(existing_score):
+    _figures(report, evidence)
+    if comparison := evidence.comparison(existing_score):
         report.text(comparison)
-    report.heading(_("Levels"))
-    report.table(paper.levels_table(model.levels, tally))
-    report.text(_("“Flagged” means rated high."))
-    report.table(paper.confusion_table(tally, model.levels.high))
-    report.heading(_("Calibration"))
-    report.text(
-        _("Across: predicted. Up: observed, with its 95% interval. Points on the diagonal mean honest probabilities.")
-    )
-    report.picture(calibration_png(tally.calibration()), centimetres=8)
-    for column in dict.fromkeys([*result.sensitive_columns, *audits]):
-        report.heading(_("Group audit: {column}", column=label(column)))
-        report.table(result.audit(column).table())
-    report.text(paper.AUDIT_HELP)
+    if model.gives_levels:
+        report.heading(_("Levels"))
+        report.table(result.levels_table())
+        report.text(paper.LEVELS_HELP)
+    _errors(report, evidence, audits)
     _rule(report, model)
     return report.to_bytes()
+
+
+def _opening(title: str, model: RiskModel, verdict: str, notices: Sequence[object]) -> Report:
+    report = Report(_footer(model))
+    report.title(title)
+    report.text(verdict, bold=True)
+    report.text(model.meaning)
+    report.bullets([*model.warnings(), *notices])
+    report.heading(_("Model card"))
+    report.facts(model.card())
+    return report
+
+
+def _figures(report: Report, evidence: Evidence) -> None:
+    figures = evidence.figures()
+    report.facts([(name, figure) for name, figure, _help in figures])
+    report.bullets(f"{name}: {explanation}" for name, _figure, explanation in figures)
+
+
+def _errors(report: Report, evidence: Evidence, audits: Sequence[str]) -> None:
+    report.text(_("“Flagged” means given the highest level."))
+    report.table(evidence.confusion_table())
+    if evidence.calibration:
+        report.heading(_("Calibration"))
+        report.text(
+            _(
+                "Across: predicted. Up: observed, with its 95% interval. "
+                "Points on the diagonal mean honest probabilities."
+            )
+        )
+        report.picture(calibration_png(evidence.calibration.calibration()), centimetres=8)
+    if columns := dict.fromkeys([*evidence.sensitive_columns, *audits]):
+        for column in columns:
+            report.heading(_("Group audit: {column}", column=label(column)))
+            report.table(evidence.audit(column).table())
+        report.text(paper.AUDIT_HELP)

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from pipelines.errors import UserError
 from pipelines.imputation import Plan
-from pipelines.risk.fitting import Fitting, Shape, choose_columns
-from pipelines.risk.outcome import check_enough
-from pipelines.risk.predictor import Method
+from pipelines.risk.learning.fitting import Fitting, ModelOptions, choose_columns
+from pipelines.risk.preparing.outcome import check_enough
+from pipelines.risk.rules.predictor import Method
 from pipelines.tables.cells import Floats
 from pipelines.tables.frames import learn_types
 
@@ -57,8 +57,8 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):
             typed.frame, typed.specs, outcome, self.plan, ignore=self.ignore, include=self.include
         )
         specs = [spec for spec in typed.specs if spec.name in self.screening_.features]
-        shape = Shape(self.max_leaves, self.max_items, self.guided, self.random_state)
-        fitting = Fitting(typed.frame, specs, outcome, None if groups is None else np.asarray(groups), plan, shape)
+        options = ModelOptions(self.max_leaves, self.max_items, self.guided, self.random_state)
+        fitting = Fitting(typed.frame, specs, outcome, None if groups is None else np.asarray(groups), plan, options)
         self.predictor_ = fitting.predictor(fitting.recommended if self.method == "auto" else self.method)
         return self
 

@@ -1,4 +1,7 @@
-"""A synthetic roster with the article's 18 + 2 fields. No row is a real person, and no rate is a finding."""
+"""A synthetic roster with the fields of a Chinese community-corrections system.
+
+No row is a real person, and no rate is a finding.
+"""
 
 import numpy as np
 import pandas as pd

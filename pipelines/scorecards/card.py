@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic import Field, NonNegativeInt, model_validator
 
 from pipelines.i18n import _
-from pipelines.questions import Question
+from pipelines.questions import Question, listed
 from pipelines.storage.model_file import Record
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers
@@ -79,21 +79,44 @@ class Item(Record):
             place = place * (second.size + 1) + second.answer(frame)
         return place
 
-    def answer_text(self, place: int, specs: Mapping[str, ColumnSpec], *, most: int | None = None) -> str:
-        """An entry in words. A two-column item has one combination of answers, and "otherwise"."""
+    def combination(self) -> tuple[int, int] | None:
+        """For two columns: a place in the one combination of answers that has points of its own, and one outside it."""
         if len(self.questions) == 1:
-            question = self.questions[0]
-            text = question.condition([place]).values_text(specs[question.column], most=most)
-            is_long = question.groups and len(question.groups[min(place, question.size - 1)]) > 12
-            return _("any other answer") if place == question.other and is_long else text
-        earning = np.array(self.points).reshape(self.questions[0].size + 1, -1) == self.points[place]
-        if not np.array_equal(earning, np.outer(earning.any(axis=1), earning.any(axis=0))):
-            return _("otherwise")
-        first, second = (
-            q.condition(np.flatnonzero(earning.any(axis=1 - i)).tolist()).text(specs[q.column], most=most)
-            for i, q in enumerate(self.questions)
-        )
-        return _("{first}, and also {second}", first=first, second=second)
+            return None
+        places = sorted(map(self.points.index, set(self.points)), key=lambda place: not self._is_block(place))
+        return places[0], places[-1]
+
+    def _earning(self, place: int) -> np.ndarray:
+        return np.array(self.points).reshape(self.questions[0].size + 1, -1) == self.points[place]
+
+    def _is_block(self, place: int) -> bool:
+        earning = self._earning(place)
+        return np.array_equal(earning, np.outer(earning.any(axis=1), earning.any(axis=0)))
+
+    def printed(self, specs: Mapping[str, ColumnSpec], *, blank: bool = True) -> list[tuple[str, int]]:
+        """Answers and their points, such that everyone has exactly one line. A blank's line comes last.
+
+        Without ``blank``, blanks have been filled in before the card is read.
+        """
+        if places := self.combination():
+            earning = self._earning(places[0])
+            first, second = (
+                q.condition(np.flatnonzero(earning.any(axis=1 - i)).tolist()).complete_text(specs[q.column])
+                for i, q in enumerate(self.questions)
+            )
+            together = _("{first}, and also {second}", first=first, second=second)
+            return [(together, self.points[places[0]]), (_("otherwise"), self.points[places[1]])]
+        (question,), lines = self.questions[:1], []
+        for place in range(question.size):
+            condition = question.condition([place])
+            text = listed(condition.names) if condition.names else condition.values_text(specs[question.column])
+            if place == question.other:
+                is_short = 0 < len(question.groups[place]) <= 12
+                text = _("{values}, or any answer not listed", values=text) if is_short else _("any other answer")
+            lines.append((text, self.points[place]))
+        if question.groups and question.other is None:
+            return [*lines, (_("blank, or any other answer") if blank else _("any other answer"), self.points[-1])]
+        return [*lines, (_("blank"), self.points[-1])] if blank else lines
 
 
 @dataclass(frozen=True)
@@ -103,7 +126,7 @@ class Line:
     number: int
     item: str
     answer: str
-    points: int
+    points: float | None
 
 
 class Scorecard(Record):
@@ -130,22 +153,10 @@ class Scorecard(Record):
         """Each row's total."""
         return self.points(frame).sum(axis=0, dtype=np.int32)
 
-    def lines(self, specs: Mapping[str, ColumnSpec]) -> list[Line]:
-        """The card as it is printed."""
-        lines = []
-        for number, item in enumerate(self.items, start=1):
-            places = (
-                range(len(item.points))
-                if len(item.questions) == 1
-                else sorted(
-                    map(item.points.index, set(item.points)),
-                    key=lambda place: item.answer_text(place, specs) == _("otherwise"),
-                )
-            )
-            for place in places:
-                answer = item.answer_text(place, specs)
-                question = item.questions[0]
-                if len(item.questions) == 1 and place == question.other and answer != _("any other answer"):
-                    answer = _("{values}, or any answer not listed", values=answer)
-                lines.append(Line(number, item.title, answer, item.points[place]))
-        return lines
+    def lines(self, specs: Mapping[str, ColumnSpec], *, never_blank: Collection[str] = ()) -> list[Line]:
+        """The card as it is printed. Columns that are ``never_blank`` get no line for a blank."""
+        return [
+            Line(number, item.title, answer, points)
+            for number, item in enumerate(self.items, start=1)
+            for answer, points in item.printed(specs, blank=item.columns[0] not in never_blank)
+        ]

@@ -29,7 +29,57 @@ class Look:
     colour: str
 
 
-def to_dot(
+Attributes = dict[str, str]
+_STYLES: dict[str, Attributes] = {
+    "graph": {"rankdir": "LR", "nodesep": "0.12", "ranksep": "0.15", "bgcolor": "white", "pad": "0.15"},
+    "node": {
+        "shape": "box",
+        "style": "rounded,filled",
+        "fontname": _FONT,
+        "fontsize": "12",
+        "margin": "0.1,0.05",
+        "height": "0.3",
+        "color": "#9AA4B2",
+        "fontcolor": "#1D2530",
+    },
+    "edge": {"fontname": _FONT, "fontsize": "11", "color": "#9AA4B2", "fontcolor": "#39424E", "arrowsize": "0.6"},
+}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A tree's boxes and arrows, each with its Graphviz attributes."""
+
+    boxes: dict[int, Attributes]
+    arrows: dict[tuple[int, int], Attributes]
+
+    def dot(self) -> str:
+        """As DOT text."""
+        arrows = {f"{parent} -> {child}": attributes for (parent, child), attributes in self.arrows.items()}
+        lines = ["digraph tree {"]
+        for subject, attributes in (*_STYLES.items(), *self.boxes.items(), *arrows.items()):
+            pairs = (name + '="' + value.replace('"', '\\"') + '"' for name, value in attributes.items())
+            lines.append(f"{subject} [{', '.join(pairs)}];")
+        return "\n".join([*lines, "}", ""])
+
+    def svg(self) -> str:
+        """Laid out. The graph is built in memory, because pygraphviz reads DOT text through a temporary file."""
+        import pygraphviz
+
+        with _graphviz_lock:
+            graph = pygraphviz.AGraph(name="tree", directed=True, strict=False, **_STYLES["graph"])
+            graph.node_attr.update(_STYLES["node"])
+            graph.edge_attr.update(_STYLES["edge"])
+            for number, attributes in self.boxes.items():
+                graph.add_node(number, **attributes)
+            for ends, attributes in self.arrows.items():
+                graph.add_edge(*ends, **attributes)
+            svg = graph.draw(format="svg", prog="dot").decode()
+            graph.close()
+            return svg
+
+
+def draw(
     tree: Tree,
     specs: Mapping[str, ColumnSpec],
     look: Callable[[Node], Look],
@@ -38,22 +88,15 @@ def to_dot(
     closed: Collection[int] = (),
     most: int = 20_000,
     lit: Collection[int] = (),
-) -> str:
+) -> Drawing:
     """The tree from ``root``, left to right so that many leaves fit a page. ``lit`` nodes are one path.
 
     Nothing is drawn below a ``closed`` node, or after about ``most`` nodes.
     """
-    lines = [
-        "digraph tree {",
-        'graph [rankdir=LR, nodesep=0.12, ranksep=0.15, bgcolor="white", pad=0.15];',
-        f'node [shape=box, style="rounded,filled", fontname="{_FONT}", fontsize=12, margin="0.1,0.05", '
-        'height=0.3, color="#9AA4B2", fontcolor="#1D2530"];',
-        f'edge [fontname="{_FONT}", fontsize=11, color="#9AA4B2", fontcolor="#39424E", arrowsize=0.6];',
-    ]
-    waiting = [root]
+    drawing, waiting = Drawing({}, {}), [root]
     for number in waiting:
         node, shown = tree.nodes[number], look(tree.nodes[number])
-        emphasis = f', color="{_LIT}", penwidth=3' if number in lit else ""
+        emphasis = {"color": _LIT, "penwidth": "3"} if number in lit else {}
         if node.question:
             text = [f"#{number} {label(node.question.column)}", *shown.figures]
             if number in closed or len(waiting) >= most:
@@ -63,27 +106,18 @@ def to_dot(
         else:
             text = [f"#{number} {shown.verdict}", *shown.figures]
         fill = "#F3F5F8" if node.question else shown.colour
-        lines.append(f'{number} [label={_quoted(text, 22)}, fillcolor="{fill}"{emphasis}];')
+        drawing.boxes[number] = {"label": _caption(text, 22), "fillcolor": fill, **emphasis}
         if number != root:
             condition = tree.rule(number)[-1]
-            answer = _quoted([condition.values_text(specs[condition.column], most=6)], _LINE_WIDTH)
-            lines.append(f"{tree.parents[number]} -> {number} [label={answer}{emphasis}];")
-    return "\n".join([*lines, "}", ""])
+            answer = _caption([condition.values_text(specs[condition.column], most=6)], _LINE_WIDTH)
+            drawing.arrows[tree.parents[number], number] = {"label": answer, **emphasis}
+    return drawing
 
 
-def to_svg(dot: str) -> str:
-    """Lay out DOT text."""
-    import pygraphviz
-
-    with _graphviz_lock:
-        return pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot").decode()
-
-
-def _quoted(lines: list[str], width: int) -> str:
-    """A DOT string in which users' text cannot end the string or form an escape or an entity."""
+def _caption(lines: list[str], width: int) -> str:
+    """A Graphviz label in which users' text cannot form an escape, an entity or an HTML label."""
     wrapped = [part for line in lines for part in _wrap(re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", line[:200]), width)]
-    escaped = (part.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for part in wrapped)
-    return '"' + "\\n".join(escaped) + '"'
+    return "\\n".join(part.replace("\\", "\\\\").replace("&", "&amp;").replace("<", "&lt;") for part in wrapped)
 
 
 def _wrap(text: str, width: int) -> list[str]:

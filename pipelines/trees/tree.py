@@ -96,13 +96,17 @@ class Tree(Record):
         """The value of each row's leaf."""
         return np.array([node.value for node in self.nodes]).take(self.route(frame))
 
-    def rule(self, node: int) -> list[Condition]:
-        """What everyone at a node has in common: one condition a column, the latest asked last."""
+    def rule(self, node: int, *, with_assumed: bool = False) -> list[Condition]:
+        """What everyone at a node has in common: one condition a column, the latest asked last.
+
+        ``with_assumed`` adds the answers that no training row gave, so that the rules leave no one out.
+        """
         known: dict[tuple[str, str | None], Condition] = {}
         for child in self.path(node)[1:]:
             parent = self.nodes[self.parents[child]]
             assert parent.question
-            answers = [i for i, to in enumerate(parent.children) if to == child and i not in parent.assumed]
+            answers = [i for i, to in enumerate(parent.children) if to == child]
+            answers = answers if with_assumed else [i for i in answers if i not in parent.assumed]
             step = parent.question.condition(answers)
             key = (step.column, step.part)
             known[key] = known.pop(key) & step if key in known else step
@@ -110,7 +114,7 @@ class Tree(Record):
 
     def rule_text(self, node: int, specs: Mapping[str, ColumnSpec]) -> str:
         """A node's rule in plain words."""
-        conditions = [condition.text(specs[condition.column], most=12) for condition in self.rule(node)]
+        conditions = [condition.text(specs[condition.column]) for condition in self.rule(node)]
         return _("; ").join(conditions) or _("everyone")
 
     def cut(self, keeps_question: Callable[[int], bool]) -> Tree:

@@ -8,8 +8,7 @@ from pipelines.drills.review import Evaluation, review
 from pipelines.drills.training import Settings, Study
 from pipelines.i18n import in_language
 from pipelines.reports.drills import drill_report
-from pipelines.reports.risk import assessment_sheets, printed_model, validation_report
-from pipelines.risk.person import Decision, assess
+from pipelines.reports.risk import Sheet, assessment_sheets, printed_model, validation_report
 from pipelines.risk.scoring import score
 from pipelines.storage.workspace import Action
 from tests.helpers import word_text
@@ -17,8 +16,12 @@ from tests.helpers import word_text
 
 def test_sheets_show_the_score_the_override_and_text_as_typed(result, roster):
     scores = score(result.model, roster.raw[:2])
-    decisions = [Decision("<w:b/>甲\x00", override="high", reason="=1+1 & more"), Decision("乙")]
-    data = assessment_sheets(result.model, [(assess(scores, row), decision) for row, decision in enumerate(decisions)])
+    first, second = scores.answers()
+    sheets = [
+        Sheet(result.model, first, "<w:b/>甲\x00", "2027-01-01", final_level="high", reason="=1+1 & more"),
+        Sheet(result.model, second, "乙", "2027-01-01"),
+    ]
+    data = assessment_sheets(sheets)
     text = word_text(data)
     assert text.count("This score supports the officer's decision. It does not make it.") == 2
     assert all(part in text for part in ("<w:b/>甲", "=1+1 & more", f"{scores.probability[0]:.0%}", "synthetic"))
@@ -31,7 +34,7 @@ def test_the_validation_report_holds_the_card_and_the_checks(result):
     text = word_text(validation_report(result, audits=["WHCD"]))
     expected = (
         result.model.version,
-        f"{result.tally.auc:.3f}",
+        f"{result.evidence.auc:.3f}",
         "Calibration",
         "Group audit: Sex",
         "Group audit: Education",

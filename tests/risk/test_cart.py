@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pipelines.risk.candidates import candidate_splits
 from pipelines.risk.experiment import share_experiment
-from pipelines.risk.features import features_of
-from pipelines.risk.fitting import Shape
+from pipelines.risk.learning.candidates import candidate_splits
+from pipelines.risk.learning.features import features_of
+from pipelines.risk.learning.fitting import ModelOptions
 from pipelines.risk.training import Settings, Study
 from pipelines.tables.frames import learn_types
 from tests.helpers import table_of
@@ -33,12 +33,12 @@ def planted(column, risky, rows=900):
     values = random.choice(column, rows)
     had = random.random(rows) < np.where(np.isin(values, risky), 0.8, 0.2)
     table = table_of(pd.DataFrame({"x": values, "noise": random.integers(50, size=rows), "y": had.astype(int)}))
-    return Study(table, Settings("y", [1], shape=Shape(guided=False)))
+    return Study(table, Settings("y", [1], options=ModelOptions(guided=False)))
 
 
 def test_categories_split_into_sets_of_their_names():
     model = planted(["盗窃", "贩毒", "抢劫", "诈骗"], ["盗窃", "抢劫"]).result("tree").model
-    assert {model.rule.tree.rule_text(leaf, model.predictor.by_name) for leaf in model.rule.tree.leaves} == {
+    assert {model.tree.rule_text(leaf, model.specs) for leaf in model.tree.leaves} == {
         "x: 抢劫, 盗窃",
         "x: 诈骗, 贩毒",
     }
@@ -52,9 +52,7 @@ def test_bands_are_cut_only_in_their_natural_order():
 
 def test_a_blank_can_be_what_matters():
     result = planted(["5", "6", "7", ""], [""]).result("tree", leaves=2)
-    assert "x: blank" in {
-        result.model.rule.tree.rule_text(leaf, result.model.predictor.by_name) for leaf in result.model.rule.tree.leaves
-    }
+    assert "x: blank" in {result.model.tree.rule_text(leaf, result.model.specs) for leaf in result.model.tree.leaves}
 
 
 def test_each_size_is_a_subtree_that_holds_every_training_row(study):

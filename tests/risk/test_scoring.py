@@ -11,9 +11,9 @@ from pipelines.i18n import in_language
 from pipelines.imputation import Choice
 from pipelines.risk.estimator import RiskClassifier
 from pipelines.risk.model import RiskModel
-from pipelines.risk.person import Decision, assess
+from pipelines.risk.person import assess, assess_each
 from pipelines.risk.sample import sample_roster
-from pipelines.risk.scoring import score
+from pipelines.risk.scoring import score, score_answers
 from pipelines.risk.training import Settings, Study
 from pipelines.tables.fields import label
 from tests.helpers import table_of, texts
@@ -74,16 +74,12 @@ def test_one_person_is_explained(result):
     assert "GZQX" not in [gap.column for gap in found.gaps]
 
 
-def test_an_override_needs_a_reason_and_records_its_direction(result):
-    with pytest.raises(UserError, match="reason"):
-        Decision("甲", override="high")
-    entry = Decision("甲", override="high", reason="新线索").entry(result.model, 0.001, [])
-    assert (entry.result, entry.override, entry.direction, entry.model_version) == (
-        "low",
-        "high",
-        1,
-        result.model.version,
-    )
+def test_stored_answers_give_the_same_result_alone(result):
+    odd = NEW[:30].copy()
+    odd.loc[1, "PQZY"], odd.loc[2, "NL"], odd.loc[3, "SFYQK"], odd.loc[4, "NL"] = "宇航员", "三十", "7", "3o"
+    scored = score(result.model, odd)
+    for answers, expected in zip(scored.answers(), assess_each(scored), strict=True):
+        assert assess(score_answers(result.model, [answers])) == expected
 
 
 @pytest.mark.parametrize("strategy", ["random-forest", "conditional-median", "forward-fill", "drop-rows"])

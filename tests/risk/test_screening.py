@@ -57,10 +57,10 @@ def test_what_is_left_out_by_default(table):
 
 def test_a_column_included_on_purpose_is_on_the_card(table):
     model = Study(table, Settings("y", ["yes"], include=["民族", "a"], ignore=["年龄"])).result("tree").model
-    assert model.about.screening.included == {"MZ": "protected", "a": "values"}
-    assert model.about.screening.excluded["年龄"] == "ignored"
+    assert model.training.screening.included == {"MZ": "protected", "a": "values"}
+    assert model.training.screening.excluded["年龄"] == "ignored"
     assert "give the outcome away" in dict(model.card())["Included on purpose"]
-    assert "No real risk model is this accurate" in texts(model.about.warnings())
+    assert "No real risk model is this accurate" in texts(model.warnings())
 
 
 def test_names_can_never_be_included(table):
@@ -74,4 +74,4 @@ def test_iowas_leaks_are_found_from_their_values_alone():
     frame.columns = ["y" if name == "Return to Prison" else f"c{i}" for i, name in enumerate(frame)]
     study = Study(table_of(frame), Settings("y", ["Yes"]))
     assert set(study.screening.excluded) == {"c4", "c11", "c12", "c13", "c14", "c15"}
-    assert study.result("scorecard").tally.auc.value < 0.7
+    assert study.result("scorecard").evidence.auc.value < 0.7

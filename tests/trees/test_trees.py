@@ -1,4 +1,6 @@
+import tempfile
 import xml.etree.ElementTree as ET
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 from pipelines.questions import Question, round_cut
 from pipelines.tables import ColumnSpec
 from pipelines.trees import Node, Tree
-from pipelines.trees.drawing import Look, to_dot, to_svg
+from pipelines.trees.drawing import Look, draw
 from pipelines.trees.pruning import weakest_links
 
 LEAF = Node(counts=(1, 1), value=0.5)
@@ -50,7 +52,8 @@ def test_nodes_that_are_not_a_tree_are_refused(children):
 def test_users_text_stays_text_in_a_drawing(name):
     tree = Tree(nodes=(asking(Question(column=name, groups=((name,), ("z",))), 1, 2, 2), LEAF, LEAF))
     specs = {name: ColumnSpec(name, "category", categories=(name, "z"))}
-    svg = ET.fromstring(to_svg(to_dot(tree, specs, lambda _node: Look("v", ("f",), "#FFFFFF"))))
+    with mock.patch.object(tempfile, "tempdir", "absent"):  # A drawing is never written to disk.
+        svg = ET.fromstring(draw(tree, specs, lambda _node: Look("v", ("f",), "#FFFFFF")).svg())
     assert {name, f"#0 {name}"} <= {element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")}
 
 

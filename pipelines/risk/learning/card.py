@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipelines.risk.additive import Additive, calibrate
-from pipelines.risk.features import Feature
-from pipelines.risk.pairs import find_pairs
+from pipelines.risk.learning.additive import Additive, calibrate
+from pipelines.risk.learning.features import Feature
+from pipelines.risk.learning.pairs import find_pairs
 from pipelines.scorecards import Item, Scorecard
 from pipelines.scorecards.fitting import whole_points
 from pipelines.tables.cells import Floats, Integers

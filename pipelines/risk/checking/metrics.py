@@ -1,4 +1,4 @@
-"""How good probabilities are. Trees and cards give few distinct ones, so every figure comes from a tally."""
+"""How good probabilities are. Trees and cards give few distinct ones, so every figure comes from their counts."""
 
 from __future__ import annotations
 
@@ -22,13 +22,21 @@ class Estimate:
     low: float
     high: float
 
+    def widened(self, times: float) -> Estimate:
+        """The figure with an interval so many times as wide."""
+        return Estimate(
+            self.value,
+            max(self.value - times * (self.value - self.low), 0.0),
+            min(self.value + times * (self.high - self.value), 1.0),
+        )
+
     def __format__(self, form: str) -> str:
         if math.isnan(self.value):
             return "–"
         return f"{self.value:{form}} ({self.low:{form}}–{self.high:{form}})"
 
 
-_UNMEASURED = Estimate(math.nan, math.nan, math.nan)
+UNMEASURED = Estimate(math.nan, math.nan, math.nan)
 
 
 def share(count: float, total: float) -> Estimate:
@@ -38,10 +46,21 @@ def share(count: float, total: float) -> Estimate:
     '0.80 (0.49–0.94)'
     """
     if total <= 0:
-        return _UNMEASURED
+        return UNMEASURED
     centre = (count + _Z**2 / 2) / (total + _Z**2)
     margin = _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
     return Estimate(float(count / total), max(float(centre - margin), 0.0), min(float(centre + margin), 1.0))
+
+
+def percent(value: float | None) -> str:
+    """A probability for reading, or a dash. A small one keeps a decimal, so that it does not read as none.
+
+    >>> percent(0.263), percent(0.004), percent(None)
+    ('26%', '0.4%', '–')
+    """
+    if value is None or math.isnan(value):
+        return "–"
+    return f"{value:.1%}" if 0 < value < 0.0995 else f"{value:.0%}"
 
 
 def _around(value: float, variance: float) -> Estimate:
@@ -50,7 +69,7 @@ def _around(value: float, variance: float) -> Estimate:
 
 
 @dataclass(frozen=True)
-class Tally:
+class OutcomeCounts:
     """For each distinct score, in rising order, how many people had the outcome and how many did not."""
 
     scores: Floats
@@ -58,9 +77,9 @@ class Tally:
     no: Floats
 
     @classmethod
-    def of(cls, scores: Floats, yes: Integers | Floats, no: Integers | Floats | None = None) -> Tally:
-        """Tally rows, or merge counts that share a score."""
-        distinct, places = np.unique(scores, return_inverse=True)
+    def of(cls, scores: Floats, yes: Integers | Floats, no: Integers | Floats | None = None) -> OutcomeCounts:
+        """Count rows, or merge counts that share a score."""
+        places, distinct = pd.factorize(scores, sort=True)
         had, had_not = (
             np.bincount(places, counts, len(distinct)).astype(float) for counts in (yes, 1 - yes if no is None else no)
         )
@@ -87,17 +106,17 @@ class Tally:
         """The mean probability."""
         return float(self.scores @ self.sizes / self.people) if self.people else math.nan
 
-    def between(self, low: float, high: float = math.inf) -> Tally:
+    def between(self, low: float, high: float = math.inf) -> OutcomeCounts:
         """The people with a score of at least ``low`` and below ``high``."""
         inside = (self.scores >= low) & (self.scores < high)
-        return Tally(self.scores[inside], self.yes[inside], self.no[inside])
+        return OutcomeCounts(self.scores[inside], self.yes[inside], self.no[inside])
 
     @cached_property
     def auc(self) -> Estimate:
         """How often someone with the outcome outscores someone without, with DeLong's interval."""
         yes, no = self.yes.sum(), self.no.sum()
         if not yes or not no:
-            return _UNMEASURED
+            return UNMEASURED
         beats = (np.cumsum(self.no) - self.no / 2) / no
         beaten = 1 - (np.cumsum(self.yes) - self.yes / 2) / yes
         auc = self.yes @ beats / yes
@@ -131,8 +150,8 @@ class Tally:
         curve = {name: np.append(0, np.cumsum(n[::-1])) / max(n.sum(), 1) for name, n in counts.items()}
         return pd.DataFrame(curve | {"cutoff": np.append(1, self.scores[::-1])})
 
-    def calibration(self, most: int = 10) -> list[Tally]:
+    def calibration(self, most: int = 10) -> list[OutcomeCounts]:
         """Bands of similar score and about equal size, each to compare `expected` with `rate`."""
         bands = min(most, max(self.people // 40, 2))
         band = ((np.cumsum(self.sizes) - self.sizes / 2) / self.people * bands).astype(int)
-        return [Tally(self.scores[band == b], self.yes[band == b], self.no[band == b]) for b in np.unique(band)]
+        return [OutcomeCounts(self.scores[band == b], self.yes[band == b], self.no[band == b]) for b in np.unique(band)]

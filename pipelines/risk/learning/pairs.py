@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.questions import Question
-from pipelines.risk.features import Feature
+from pipelines.risk.learning.features import Feature
 from pipelines.scorecards import Item
 from pipelines.tables.cells import Floats, Integers, Mask
 

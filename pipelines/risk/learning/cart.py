@@ -14,9 +14,10 @@ import numpy as np
 from scipy.special import expit
 from sklearn.tree import DecisionTreeRegressor
 
-from pipelines.risk.additive import Additive, calibrate
-from pipelines.risk.features import Feature, folds_of, sample_of
-from pipelines.risk.predictor import Rule
+from pipelines.risk.learning.additive import Additive, calibrate
+from pipelines.risk.learning.features import Feature
+from pipelines.risk.learning.splits import folds_of, sample_of
+from pipelines.risk.rules.predictor import Rule
 from pipelines.tables.cells import Floats, Integers, in_parallel
 from pipelines.trees import Node, Tree
 from pipelines.trees.pruning import loss_by_size, weakest_links

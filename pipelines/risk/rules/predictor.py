@@ -89,9 +89,14 @@ class Predictor:
         """The specs by column."""
         return {spec.name: spec for spec in self.specs}
 
-    def read(self, frame: pd.DataFrame) -> Typed:
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it asks about."""
+        return self.rule.columns
+
+    def read(self, frame: pd.DataFrame, *, strict: bool = True) -> Typed:
         """Type a raw frame as the training file was typed."""
-        return conform(frame, self.specs)
+        return conform(frame, self.specs, strict=strict)
 
     def probability(self, typed: pd.DataFrame) -> Floats:
         """The probability of each row of a typed frame."""

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
-from pipelines.risk.features import Feature
+from pipelines.risk.learning.features import Feature
 from pipelines.scorecards.fitting import fit_ordinal
 from pipelines.tables.cells import Floats, Integers
 

@@ -1,21 +1,16 @@
-"""The splits that a node could have made, each with its Gini index, as the article works them out."""
+"""The splits that a node could have made, each with its Gini index."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pipelines.questions import Condition
-from pipelines.risk.features import Feature
+from pipelines.risk.learning.features import Feature
 from pipelines.tables.cells import Floats, Integers, Mask
-from pipelines.trees import Tree
-
-if TYPE_CHECKING:
-    from pipelines.risk.fitting import Fitting
 
 _LISTED_IN_FULL = 4
 
@@ -51,13 +46,6 @@ def candidate_splits(features: Sequence[Feature], outcome: Integers) -> list[Can
             condition = feature.question.condition(np.flatnonzero(sides[i]).tolist())
             found.append(Candidate(condition, (int(left[i]), int(right[i])), float(weighted[i])))
     return sorted(found, key=lambda candidate: candidate.gini)
-
-
-def candidates_at(node: int, tree: Tree, fitting: Fitting) -> list[Candidate]:
-    """The candidate splits of the training rows that reach a node, or of the cross-validated sample of them."""
-    rows = fitting.grown.rows
-    rows = rows[tree.reaches(node, tree.route(fitting.filled.take(rows)))]
-    return candidate_splits([feature.take(rows) for feature in fitting.features], fitting.outcome[rows])
 
 
 def _sides(feature: Feature, counts: Floats, positives: Floats) -> Iterator[Mask]:

@@ -10,23 +10,26 @@ from pipelines.errors import UserError
 from pipelines.imputation import Plan, fit_imputer
 from pipelines.imputation.strategies import dropped_columns, recommend
 from pipelines.lazy import cached_property
-from pipelines.risk.additive import strongest
-from pipelines.risk.card import fit_card
-from pipelines.risk.cart import FOLDS, Grown, grow
-from pipelines.risk.features import Feature, features_of, sample_of
-from pipelines.risk.metrics import Tally
-from pipelines.risk.predictor import Method, Predictor, Rule
-from pipelines.risk.screening import Screening, screen
+from pipelines.risk.checking.metrics import OutcomeCounts
+from pipelines.risk.learning.additive import strongest
+from pipelines.risk.learning.candidates import Candidate, candidate_splits
+from pipelines.risk.learning.card import fit_card
+from pipelines.risk.learning.cart import Grown, grow
+from pipelines.risk.learning.features import Feature, features_of
+from pipelines.risk.learning.splits import sample_of
+from pipelines.risk.preparing.screening import Screening, screen
+from pipelines.risk.rules.predictor import Method, Predictor, Rule
 from pipelines.scorecards.fitting import one_blas_thread
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers
+from pipelines.trees import Tree
 
 _CARD_ROWS = 200_000
 _MOST_CATEGORIES = 60
 
 
 @dataclass(frozen=True)
-class Shape:
+class ModelOptions:
     """The size and style of the models. A ``guided`` tree follows a stronger model; otherwise it is plain CART."""
 
     max_leaves: int = 32
@@ -61,9 +64,9 @@ class Fitting:
         outcome: Integers,
         people: Integers | None,
         plan: Plan,
-        shape: Shape,
+        options: ModelOptions,
     ) -> None:
-        self.shape = shape
+        self.options = options
         self.specs = {spec.name: _without_rare(spec, frame[spec.name]) for spec in specs}
         frame = self.aligned(frame)
         self.imputer = fit_imputer(frame, self.specs.values(), plan)
@@ -97,26 +100,26 @@ class Fitting:
     @cached_property
     def grown(self) -> Grown:
         """The tree before pruning."""
-        shape = self.shape
+        options = self.options
         with one_blas_thread():
             return grow(
                 self.strongest,
                 self.outcome,
                 self.people,
-                max_leaves=shape.max_leaves,
-                guided=shape.guided,
-                seed=shape.seed,
+                max_leaves=options.max_leaves,
+                guided=options.guided,
+                seed=options.seed,
             )
 
     @cached_property
     def card(self) -> Rule:
         """The points card."""
-        return self._card_on(sample_of(self.outcome, self.people, _CARD_ROWS, self.shape.seed))
+        return self._card_on(sample_of(self.outcome, self.people, _CARD_ROWS, self.options.seed))
 
     def _card_on(self, rows: Integers) -> Rule:
         features = [feature.take(rows) for feature in self.strongest]
         with one_blas_thread():
-            card, slope, intercept = fit_card(features, self.outcome[rows], max_items=self.shape.max_items)
+            card, slope, intercept = fit_card(features, self.outcome[rows], max_items=self.options.max_items)
         return Rule(card=card, slope=slope, intercept=intercept)
 
     @cached_property
@@ -124,7 +127,7 @@ class Fitting:
         """Each method's Brier score on rows that it was not fitted on. Both are judged on the same folds."""
         rows, folds = self.grown.rows, self.grown.folds
         loss = 0.0
-        for fold in range(FOLDS):
+        for fold in range(folds.max() + 1):
             fitted, held = rows[folds != fold], rows[folds == fold]
             chance: np.ndarray | float = self.outcome[fitted].mean()
             if 0 < chance < 1:
@@ -146,16 +149,22 @@ class Fitting:
         needed = {*rule.columns, *(name for fill in imputer.fills for name in fill.needs)}
         return Predictor(rule, tuple(spec for name, spec in self.specs.items() if name in needed), imputer)
 
-    def tally(self, rule: Rule) -> Tally:
+    def counts(self, rule: Rule) -> OutcomeCounts:
         """The training rows by their probability under a rule that was fitted on them."""
         if rule.tree is None:
-            return self._card_tally
+            return self._card_counts
         no, yes = np.array([rule.tree.nodes[leaf].counts for leaf in rule.tree.leaves], float).T
-        return Tally.of(rule.probabilities[rule.tree.leaves], yes, no)
+        return OutcomeCounts.of(rule.probabilities[rule.tree.leaves], yes, no)
+
+    def candidates_at(self, node: int, tree: Tree) -> list[Candidate]:
+        """The candidate splits of the training rows that reach a node, or of the cross-validated sample of them."""
+        rows = self.grown.rows
+        rows = rows[tree.reaches(node, tree.route(self.filled.take(rows)))]
+        return candidate_splits([feature.take(rows) for feature in self.features], self.outcome[rows])
 
     @cached_property
-    def _card_tally(self) -> Tally:
-        return Tally.of(self.card.probabilities.take(self.card.slots(self.filled)), self.outcome)
+    def _card_counts(self) -> OutcomeCounts:
+        return OutcomeCounts.of(self.card.probabilities.take(self.card.slots(self.filled)), self.outcome)
 
 
 def _without_rare(spec: ColumnSpec, series: pd.Series) -> ColumnSpec:

@@ -35,7 +35,7 @@ _OUTCOME = re.compile(r"再犯|重新犯罪|危险性|结果|recid|reoffen|retur
 
 
 @dataclass(frozen=True)
-class Outcome:
+class KnownOutcomes:
     """``had`` is 0 or 1 for each row whose outcome is ``known``."""
 
     known: Mask
@@ -59,7 +59,7 @@ def likely_positive(answers: Sequence[str]) -> str | None:
     return next(filter(None, (find_answer(word, answers) for word in ("yes", "1", "高", "high"))), None)
 
 
-def read_outcome(series: pd.Series, positive: Sequence[object], missing_codes: tuple[str, ...] = ()) -> Outcome:
+def read_outcome(series: pd.Series, positive: Sequence[object], missing_codes: tuple[str, ...] = ()) -> KnownOutcomes:
     """Tell the ``positive`` values from the rest, and refuse an outcome that nothing can be learned from."""
     column = label(str(series.name))
     answers = as_categories(series, missing_codes)
@@ -80,7 +80,9 @@ def read_outcome(series: pd.Series, positive: Sequence[object], missing_codes: t
         )
     had = np.isin(codes[codes >= 0], [names.index(name) for name in chosen]).astype(np.int8)
     check_enough(had)
-    return Outcome(codes >= 0, had, tuple(filter(None, chosen)), tuple(name for name in names if name not in chosen))
+    return KnownOutcomes(
+        codes >= 0, had, tuple(filter(None, chosen)), tuple(name for name in names if name not in chosen)
+    )
 
 
 def check_enough(had: Integers) -> None:

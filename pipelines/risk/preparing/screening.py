@@ -10,7 +10,8 @@ import pandas as pd
 from pipelines.errors import UserError
 from pipelines.i18n import Message, _, join
 from pipelines.questions import Question, quantile_cuts
-from pipelines.risk.metrics import Tally
+from pipelines.risk.checking.metrics import OutcomeCounts
+from pipelines.risk.checking.traits import is_protected, is_sensitive
 from pipelines.storage.model_file import Record
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers
@@ -38,27 +39,17 @@ REASONS: dict[Reason, Message] = {
     "empty": Message("empty"),
     "constant": Message("the same for everyone"),
     "date": Message("a date, which will be later for new people than for anyone in training"),
-    "protected": Message("protected: ethnicity, race, nationality, religion or politics"),
+    "protected": Message("protected: ethnicity, race, nationality, native place, religion or politics"),
     "afterwards": Message("a leak: known only after the assessment is made"),
     "values": Message("a leak: its values give the outcome away"),
     "blanks": Message("a leak: where it is blank gives the outcome away"),
 }
 NEVER_USABLE: tuple[Reason, ...] = ("identifier", "text", "empty", "constant")
 
-_PROTECTED = re.compile(
-    r"民族|种族|族别|[汉回藏]族|国籍|宗教|信仰|信教|政治面貌|党派|党员|五独|五涉|^(mz|zjxy|zzmm|gj)(dm|mc)?$|minzu|zongjiao|"
-    r"\b(race|racial|ethnic\w*|hispanic|latino|african american|caucasian|nationality|citizenship|religio\w+|"
-    r"faith|politic(s|al)(?! rights)|party affiliation|caste)\b"
-)
-_SEX = re.compile(r"性别|\b(sex|gender)$")
 _AFTERWARDS = re.compile(
     r"解除(类型|方式|原因)|撤销(缓刑|假释)|矫正状态|解矫(类型|方式|原因)|收监|奖惩|期间表现|脱管|(再犯罪?|重新犯罪)(日期|时间|罪名|类型|次数|间隔)|新罪|"
     r"\b(new (offen[sc]e|charge|arrest|crime)|days to (return|recid\w*|re ?arrest)|"
     r"recid\w* (type|date|reporting)|is (violent )?recid)\b"
-)
-_PROTECTED_ANSWER = re.compile(
-    r"(?i).{1,5}族$|.{1,4}教$|中共|党员|团员$|^群众$|^[汉回藏蒙满壮苗彝维]$|"
-    r"^(white|black|asian|hispanic|caucasian|african.american|christian|catholic|muslim|buddhist)\b"
 )
 _AFTERWARDS_ANSWER = re.compile(r"^(已|因)?(收监|再犯罪|重新犯罪|撤销(缓刑|假释)|期满解[除矫])")
 _BEFORE = re.compile(r"曾|既往|此前|历史|\b(prior|previous|past)\b")
@@ -140,21 +131,11 @@ def grouped_reasons(columns: Mapping[str, Reason]) -> list[str]:
     ]
 
 
-def is_sensitive(name: str) -> bool:
-    """Whether a column is a protected trait or sex, which results should be checked across."""
-    return _is_protected(name) or bool(_SEX.search(header_words(name)))
-
-
-def _is_protected(name: str) -> bool:
-    field = known_field(name)
-    return field.role == "protected" if field else bool(_PROTECTED.search(header_words(name)))
-
-
 def _reason(series: pd.Series, spec: ColumnSpec, rows: Integers, outcome: Integers) -> Reason | None:
     if spec.kind in ("identifier", "text", "empty"):
         return spec.kind
     field, words = known_field(spec.name), header_words(spec.name)
-    if _is_protected(spec.name) or 2 * _count(_PROTECTED_ANSWER, spec) >= max(len(spec.categories), 2):
+    if is_protected(spec.name, spec.categories):
         return "protected"
     sounds_late = _AFTERWARDS.search(words) or (len(spec.categories) <= 12 and _count(_AFTERWARDS_ANSWER, spec))
     if field.role == "afterwards" if field else sounds_late and not _BEFORE.search(words):
@@ -202,13 +183,13 @@ def _gives_away(groups: Integers, outcome: Integers) -> bool:
         had = np.bincount(groups[half == side], outcome[half == side], minlength=len(size))
         learned[half != side] = ((had + 0.01 * outcome.mean()) / (size + 0.01))[groups[half != side]]
     enough = min(outcome.sum(), len(outcome) - outcome.sum()) >= 5
-    return bool(enough and Tally.of(learned, outcome).auc.value >= _GIVES_AWAY_AUC) or _is_one_sided(
+    return bool(enough and OutcomeCounts.of(learned, outcome).auc.value >= _GIVES_AWAY_AUC) or _is_one_sided(
         learned > 0.98, outcome, 0.25
     )
 
 
 def _proxies(frame: pd.DataFrame, specs: Sequence[ColumnSpec], features: Sequence[str]) -> list[Proxy]:
-    sensitive = [spec.name for spec in specs if spec.kind in ("category", "number") and is_sensitive(spec.name)]
+    sensitive = [spec.name for spec in specs if spec.kind in ("category", "number") and is_sensitive(spec)]
     frame = spread_rows(frame[list(dict.fromkeys([*sensitive, *features]))], 10_000)
     groups = {name: _groups(frame[name], 30) for name in features} if sensitive else {}
     blanks = {name: frame[name].isna().to_numpy().astype(int) for name in groups}

@@ -65,21 +65,3 @@ def _by_name(series: pd.Series, spec: ColumnSpec, ordered: bool) -> Question:
     alone = set(common.tolist())
     rare = tuple(name for i, name in enumerate(spec.categories) if i not in alone)
     return Question(column=spec.name, groups=(*groups, rare), other=len(groups))
-
-
-def folds_of(outcome: Integers, people: Integers | None, count: int, seed: int) -> Integers:
-    """A fold number for each row, with each outcome spread evenly and each person's rows together."""
-    people = np.arange(len(outcome)) if people is None else pd.factorize(people)[0]
-    had_outcome = np.bincount(people, outcome) > 0
-    order = np.random.default_rng(seed).permutation(len(had_outcome))
-    order = order[np.argsort(had_outcome[order], kind="stable")]
-    fold = np.empty(len(order), np.int16)
-    fold[order] = np.arange(len(order)) % count
-    return fold[people]
-
-
-def sample_of(outcome: Integers, people: Integers | None, most: int, seed: int) -> Integers:
-    """All rows, or about ``most`` of them at most, with the outcome's share and each person's rows kept."""
-    if len(outcome) <= most:
-        return np.arange(len(outcome))
-    return np.flatnonzero(folds_of(outcome, people, 1000, seed + 1) < max(1000 * most // len(outcome), 1))

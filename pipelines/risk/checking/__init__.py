@@ -1,0 +1,1 @@
+"""Scores beside known outcomes: overall, by level and group by group."""

@@ -1,0 +1,1 @@
+"""Before learning: the outcome, who is listed twice, and which columns may be used."""

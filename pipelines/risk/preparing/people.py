@@ -1,0 +1,155 @@
+"""Which rows are one person, and which are mere copies. Either would let a model be judged on what it learned from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pipelines.i18n import Message, join
+from pipelines.risk.preparing.outcome import KnownOutcomes, check_enough
+from pipelines.tables import Table
+from pipelines.tables.cells import Integers
+from pipelines.tables.checks import identifies_people
+from pipelines.tables.column import Column
+from pipelines.tables.fields import NAME_HEADERS, find_column, header_words
+
+_NAMES = {header.replace(" ", "") for header in NAME_HEADERS}
+_MOST_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The table's ``rows`` that count, their outcomes, and their people if anyone has more than one."""
+
+    rows: Integers
+    had: Integers
+    people: Integers | None
+    notices: list[Message]
+
+
+def names_people(header: str) -> bool:
+    """Whether a header is that of the person's own name."""
+    return header_words(header).replace(" ", "") in _NAMES
+
+
+def find_people(table: Table, target: str, outcome: KnownOutcomes, person: str | None) -> Listing:
+    """The rows with an outcome, less the copies. People are known by ``person``, an ID, a name, or their answers."""
+    rows, had = np.flatnonzero(outcome.known), outcome.had
+    people = _by_identity(table, person, rows)
+    notices = []
+    if len(rows) <= _MOST_ROWS:
+        answers = [
+            _codes(column, rows)
+            for name, column in table.columns.items()
+            if name != target and column.spec.kind in ("category", "number")
+        ]
+        same = _combined(answers, len(rows))
+        if person is None and _are_copies(answers, same, had):
+            people = same if people is None else _linked(people, same)
+        if people is not None:
+            key = _combined([people, same, had], len(rows))
+            kept = np.unique(key, return_index=True)[1]
+            original = kept[key]
+            if len(copies := np.flatnonzero(original != np.arange(len(rows)))):
+                notices.append(_copies_notice(table.rows[rows], copies, original))
+                rows, had, people = rows[kept], had[kept], people[kept]
+                check_enough(had)
+    if people is not None and (count := len(pd.unique(people))) < len(people):
+        notice = Message(
+            "The {rows:,} rows seem to be {people:,} people. Each person's rows were kept on one side of every check.",
+            rows=len(rows),
+            people=count,
+        )
+        return Listing(rows, had, people, [*notices, notice])
+    return Listing(rows, had, None, notices)
+
+
+def _copies_notice(numbers: Integers, copies: Integers, original: Integers) -> Message:
+    return Message(
+        "{count:,} rows are copies of another row, and each person was counted once (rows {rows}).",
+        count=len(copies),
+        rows=join((f"{numbers[copy]} = {numbers[original[copy]]}" for copy in copies[:6]), most=5),
+    )
+
+
+def _codes(column: Column, rows: Integers) -> Integers:
+    """A number for each row's value; -1 for a blank."""
+    return pd.factorize(column.values)[0].take(column.cells.codes[rows])
+
+
+def _combined(columns: list[Integers], rows: int) -> Integers:
+    """A number that is equal for rows which agree in every column."""
+    key = np.zeros(rows, np.int64)
+    for codes in columns:
+        key = (pd.factorize(key)[0] if key.max() > 2**30 else key) * (int(codes.max()) + 2) + codes + 1
+    return pd.factorize(key)[0]
+
+
+def _linked(first: Integers, second: Integers) -> Integers:
+    """Rows are one person if either numbering says so."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = int(first.max() + second.max()) + 2
+    links = coo_array((np.ones(len(first)), (first, first.max() + 1 + second)), shape=(size, size))
+    return connected_components(links, directed=False)[1][first]
+
+
+def _by_identity(table: Table, person: str | None, rows: Integers) -> Integers | None:
+    """A number for each person by ID or name, or nothing if no one is listed twice."""
+    if person:
+        columns = [table.columns[find_column(person, table.columns)]]
+    else:
+        # A record number never repeats, so of several IDs the one that repeats most is the person's.
+        columns = [column for column in table.columns.values() if identifies_people(column) and _repeats(column)]
+        columns = columns or [column for name, column in table.columns.items() if names_people(name)]
+    column = max(columns, key=_repeats, default=None)
+    if column is None or not _repeats(column):
+        return None
+    values = _codes(column, rows)
+    people = np.where(values < 0, values.max() + 1 + np.arange(len(values)), values)
+    is_name = not person and not identifies_people(column)
+    if is_name and any(map(identifies_people, table.columns.values())):
+        # Beside an ID that never repeats, a name marks a person only if its rows are alike too.
+        others = [
+            _codes(other, rows[:_MOST_ROWS])
+            for other in table.columns.values()
+            if other.spec.kind in ("category", "number")
+        ]
+        if not _are_alike(people[:_MOST_ROWS], others):
+            return None
+    return people if person or len(pd.unique(people)) >= 10 else None
+
+
+def _repeats(column: Column) -> int:
+    return int((~column.missing).sum()) - column.distinct
+
+
+def _are_alike(people: Integers, answers: list[Integers]) -> bool:
+    """Whether rows of one name differ less than half as often as any two rows do."""
+    order = np.argsort(people, kind="stable")
+    pairs = people[order][1:] == people[order][:-1]
+    among = (
+        sum(float((codes[order][1:] != codes[order][:-1])[pairs].mean()) for codes in answers)
+        if pairs.any()
+        else np.inf
+    )
+    return among < sum(1 - float(((np.bincount(codes + 1) / len(codes)) ** 2).sum()) for codes in answers) / 2
+
+
+def _are_copies(answers: list[Integers], same: Integers, had: Integers) -> bool:
+    """Whether rows with the same answers are one person. Different people can agree by chance in a few columns.
+
+    Copies repeat far more than the columns would if shuffled, and nearly always share their outcome.
+    """
+    sizes = np.bincount(same)
+    repeated = len(same) - len(sizes)
+    if not repeated or len(sizes) < 10:
+        return False
+    random = np.random.default_rng(0)
+    by_chance = len(same) - _combined([random.permutation(codes) for codes in answers], len(same)).max() - 1
+    positives = np.bincount(same, had)
+    differing = (2 * positives * (sizes - positives) / sizes).sum() / repeated
+    distinct_by_chance = len(same) - by_chance
+    is_many = repeated > 3 * by_chance + 3 or len(sizes) < 0.7 * distinct_by_chance
+    return bool(is_many and differing <= 0.2 * 2 * had.mean() * (1 - had.mean()))
