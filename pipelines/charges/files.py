@@ -19,7 +19,7 @@ from pipelines.i18n import Message
 from pipelines.lazy import cached_property
 from pipelines.storage.source import Source, open_source
 from pipelines.tables import ReadOptions, Table, read_table, read_tables
-from pipelines.tables.delimited import encoding_of
+from pipelines.tables.readers.delimited import NO_SEPARATOR, encoding_of
 from pipelines.tables.finding import damaged_gzip
 
 Record = dict[str, Any]
@@ -33,15 +33,23 @@ _REMARKS = ("#", "//", "```")
 _OPENS_WITH_OBJECT = re.compile(rb'(?:(?:#|//|```)[^\r\n]*[\r\n]|[\r\n])*\{\s*"')
 _OPENS_WITH_LIST = re.compile(rb'\s*\[\s*\{\s*"')
 _SENTENCE = re.compile(r"[\u4e00-\u9fff]{4}[，。]|[\u4e00-\u9fff×]{16}")
+_ASKS = re.compile(r"^[^。]*(是否|有无|[（(][^。]*[)）]$)[^。]*$")
+_CASE_HEADER = re.compile(r"(?i)\w{0,4}(案情|事实|罪名|案由|案号|编号|序号)\w{0,2}|facts?|id")
+# What only a table has: a cell that ends before a separator, a leading number, quotation marks, tabs or tags.
+_IN_CELLS = re.compile(r'。,|^[A-Za-z]*\d+[,，]|^"|,"|\t|^<|,[^,。]{0,12}罪$')
 
 
 @dataclass(frozen=True)
 class Part:
-    """Consecutive records, their row numbers in the file, and the share of the file that has been read."""
+    """Consecutive records, their row numbers in the file, and the share of the file that has been read.
+
+    ``raw`` is the same records as a table holds them, if they came from one.
+    """
 
     records: list[Record]
     rows: list[int]
     done: float
+    raw: pd.DataFrame | None = None
 
     def column(self, name: str) -> list[str]:
         """One column as text. A nested value is named like ``meta.accusation``."""
@@ -49,6 +57,8 @@ class Part:
 
     def frame(self, columns: list[str]) -> pd.DataFrame:
         """The records as a table of text."""
+        if self.raw is not None:
+            return self.raw[columns].reset_index(drop=True)
         return pd.DataFrame({name: self.column(name) for name in columns}, dtype="str")
 
 
@@ -89,7 +99,9 @@ class TableFile(CaseFile):
             rows = slice(start, start + _PART_ROWS)
             cells = (c.cells.texts.take(c.cells.codes[rows]).to_pylist() for c in self.table.columns.values())
             records = [dict(zip(names, values, strict=True)) for values in zip(*cells, strict=True)]
-            yield Part(records, self.table.rows[rows].tolist(), min(1, rows.stop / len(self.table)))
+            yield Part(
+                records, self.table.rows[rows].tolist(), min(1, rows.stop / len(self.table)), self.table.raw.iloc[rows]
+            )
 
 
 class JsonLinesFile(CaseFile):
@@ -164,16 +176,57 @@ def _encoding(head: bytes, options: ReadOptions) -> str:
 
 def _read_table(source: Source, options: ReadOptions) -> Table:
     """In a bare list of cases, only its being a sentence shows that the first row is no header."""
-    if options.header_row is not None:
-        return read_table(source, options)
-    bare = replace(options, header_row=0)
     try:
         table = read_table(source, options)
-    except UserError:  # In a very short list, every row may have been taken for a title.
-        table = read_table(source, bare)
-        if not _has_sentence(next(TableFile(table).parts()).records[0].values()):
+    except UserError:  # In a very short list every row may have been taken for a title, or commas for separators.
+        if lines := _as_lines(source, options):
+            return lines
+        if options.header_row is not None or not _has_sentence(_first_row(read_table(source, _bare(options)))):
             raise
-    return read_table(source, bare) if _has_sentence(table.columns) else table
+        return read_table(source, _bare(options))
+    if table.origin.separator in (",", "，", " ") and (lines := _as_lines(source, options)):
+        return lines
+    is_case = [
+        _has_sentence([name])
+        and not _ASKS.search(name)
+        and _has_sentence(column.cells.tidied.take(column.cells.codes[:20]).to_pylist())
+        for name, column in table.columns.items()
+    ]
+    return read_table(source, _bare(options)) if options.header_row is None and any(is_case) else table
+
+
+def _bare(options: ReadOptions) -> ReadOptions:
+    return replace(options, header_row=0)
+
+
+def _first_row(table: Table) -> list[str]:
+    return list(table.head(1).raw.iloc[0])
+
+
+def _as_lines(source: Source, options: ReadOptions) -> Table | None:
+    """A text with one case on each line, whose commas and spaces are punctuation; or nothing if it is a table."""
+    with _unpacked(source, options.limits.megabytes) as (file, _packed, _size):
+        head = file.read(_HEAD_BYTES)
+    if options.separator or head.startswith((b"PK", b"\xd0\xcf", b"PAR1")):
+        return None
+    text = head[: _HEAD_BYTES // 4].decode(_encoding(head, options), "ignore").lstrip("\ufeff")
+    lines = [line.strip() for line in text.splitlines()[:30] if line.strip()]
+    has_header = len(lines) > 1 and bool(re.fullmatch(r"\w{1,8}", lines[0]))
+    lines = lines[has_header:]
+    shapes = {line.count(",") for line in lines}
+    is_prose = (
+        bool(lines)
+        and _has_sentence([re.sub("[, ]", "，", lines[0])])
+        and not _is_header(lines[0])
+        and 2 * sum(bool(_IN_CELLS.search(line)) for line in lines) < len(lines)
+        and (len(shapes) > 1 or shapes == {0} or all(line.endswith(("。", ".")) and "，" not in line for line in lines))
+    )
+    row = options.header_row if options.header_row is not None else None if has_header else 0
+    return read_table(source, replace(options, separator=NO_SEPARATOR, header_row=row)) if is_prose else None
+
+
+def _is_header(line: str) -> bool:
+    return "。" not in line and any(_CASE_HEADER.fullmatch(cell) for cell in re.split("[,， ]", line))
 
 
 def _has_sentence(cells: Iterable[str]) -> bool:

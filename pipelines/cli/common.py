@@ -100,7 +100,9 @@ def notify(notices: Iterable[object]) -> None:
 
 def print_json(result: object) -> None:
     """Print a result as one JSON document."""
-    print(json.dumps(result, ensure_ascii=False, indent=2, default=str))
+    # Pipes on Chinese Windows carry GBK, and escapes read the same in every code page.
+    escaped = sys.platform == "win32" and not sys.stdout.isatty()
+    print(json.dumps(result, ensure_ascii=escaped, indent=2, default=str))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from pipelines.tables.cells import tidy
-from pipelines.tables.numbers import NUMERALS, parse_numbers
+from pipelines.tables.numbers import MANY, NUMERALS, parse_numbers
 
 _YES_NO = dict.fromkeys(("是", "是的", "true", "yes", "√", "✓"), "yes") | dict.fromkeys(
     ("否", "不是", "false", "no", "×", "✗"), "no"
@@ -96,7 +96,7 @@ def band_of(text: str) -> tuple[float, float] | None:
     ((3.0, inf), (12.0, 24.0), (-inf, 6.0), None)
     """
     text = text.casefold()
-    if text == "more":
+    if text == "more" or re.match(MANY, text):
         return math.inf, math.inf
     if len(text) > 40 or not re.search(rf"[\d{NUMERALS}半]", text):
         return None

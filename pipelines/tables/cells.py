@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pipelines.i18n import Message
 from pipelines.lazy import cached_property
 
 if TYPE_CHECKING:
@@ -36,6 +38,27 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         return list(pool.map(work, items))
 
 
+def in_turn(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `in_parallel` for a stream: only a few items are taken ahead of the result that is being used."""
+    threads = min(pa.cpu_count(), 4)
+    with ThreadPoolExecutor(threads) as pool:
+        waiting: deque[Future[R]] = deque()
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        yield from (one.result() for one in waiting)
+
+
+def letters(column: int) -> str:
+    """A spreadsheet's name for a column that is counted from 0.
+
+    >>> letters(0), letters(26), letters(702)
+    ('A', 'AA', 'AAA')
+    """
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
 def matches(texts: pa.Array, pattern: str) -> Mask:
     """Which texts contain a match of an RE2 pattern."""
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
@@ -47,6 +70,12 @@ def rewrite(texts: pa.Array, where: Mask, change: Callable[[str], str]) -> pa.Ar
         return texts
     changed = [change(text) for text in texts.filter(where).to_pylist()]
     return pc.replace_with_mask(texts, where, pa.array(changed, pa.string()))
+
+
+def run_together(texts: pa.Array) -> pa.Buffer:
+    """The bytes of freshly made texts, one after another, without a copy."""
+    size = np.frombuffer(texts.buffers()[1], np.int32)[len(texts)] if len(texts) else 0
+    return texts.buffers()[2][:size] if size else pa.py_buffer(b"")
 
 
 def tidy(text: str) -> str:
@@ -164,6 +193,11 @@ class Cells:
         part.__dict__.update(tidied=self.tidied, _wordy=self._wordy)
         return part
 
+    def compact(self) -> Cells:
+        """The column without the texts that no row holds."""
+        coded = pa.array(self.codes).dictionary_encode()
+        return Cells(coded.indices.to_numpy().astype(self.codes.dtype), self.texts.take(coded.dictionary), self.look)
+
     def retyped(self, texts: pa.Array) -> Cells:
         """The column with each distinct text replaced. Those that become equal are merged."""
         merged = Cells.from_arrow(texts)
@@ -184,7 +218,7 @@ class Grid:
 
     ``lengths`` is how many cells each line of a text file has. ``has_names`` marks a format that
     states its column names, which are then the first row. ``numbers`` are a sheet's own row numbers,
-    since a run of empty rows is kept as one. ``unsaved`` are the addresses of formulas with no result.
+    since a run of empty rows is kept as one. ``caption`` is text that stands outside the table.
     """
 
     columns: list[Cells]
@@ -197,7 +231,8 @@ class Grid:
     has_names: bool = False
     numbers: Integers | None = None
     hidden_rows: Integers = field(default_factory=lambda: np.zeros(0, int))
-    unsaved: list[str] = field(default_factory=list)
+    caption: str = ""
+    notices: list[Message] = field(default_factory=list)
 
     @cached_property
     def row_numbers(self) -> Integers:

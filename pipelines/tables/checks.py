@@ -37,12 +37,16 @@ def ambiguous_dates(column: Column) -> Message:
 
 def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Message]:
     """Everything worth saying about a column; ``rows`` are the records' row numbers."""
-    notices = list(column.notices)
     name, cells = column.spec.name, column.cells
+    remarks = [(message, about) for message, about in column.remarks if about.any()]
+    notices = [Message(message.text, **message.values, **_examples(column, about, rows)) for message, about in remarks]
+    unexplained = column.strange & ~np.any(
+        [about for _message, about in remarks if column.strange[about].all()], axis=0
+    )
     if column.ambiguous_date:
         notices.append(ambiguous_dates(column))
-    if column.strange.any():
-        values = _examples(column, column.strange, rows)
+    if unexplained.any():
+        values = _examples(column, unexplained, rows)
         notices.append(
             Message(
                 "In {column}, the model does not know the answer of {count:,} of the rows ({examples}).",
@@ -92,7 +96,9 @@ def _examples(column: Column, texts: Mask, rows: Sequence[object] | Integers) ->
     cells = column.cells
     where = np.flatnonzero(texts.take(cells.codes))
     shown = [
-        Message("row {row}: {value}", row=rows[i], value=cells.texts[cells.codes[i]].as_py()[:30])
+        Message(
+            "row {row}: {value}", row=rows[i], value=" / ".join(cells.texts[cells.codes[i]].as_py()[:30].splitlines())
+        )
         for i in where[:_SHOWN]
     ]
     return {"column": column.spec.name, "count": len(where), "examples": shown}

@@ -14,49 +14,17 @@ from pipelines.i18n import Message
 from pipelines.lazy import cached_property
 from pipelines.tables import categories
 from pipelines.tables.cells import Cells, Floats, Integers, Mask, matches, tidy
-from pipelines.tables.dates import parse_dates
-from pipelines.tables.fields import header_words
-from pipelines.tables.kinds import NOT_A_VALUE, UNKNOWN, Kind, counts_rows, guess_kind
-from pipelines.tables.numbers import NONE, parse_numbers
+from pipelines.tables.dates import YEAR, YEAR_AS_DAY, parse_dates
+from pipelines.tables.kinds import NOT_A_VALUE, UNKNOWN, counts_rows, guess_kind
 from pipelines.tables.options import DateOrder
-from pipelines.tables.units import UNITS, header_unit
+from pipelines.tables.quantities import read_quantities
+from pipelines.tables.spec import ColumnSpec
+from pipelines.tables.units import header_unit
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# No one is aged "none", and a step that never happened did not take no time.
-_NEVER_NONE = re.compile(r"年龄|时间|用时|时长|\b(age|time|min)\b")
-
-
-@dataclass(frozen=True)
-class ColumnSpec:
-    """How to read a column. A model keeps these, so a new file is read as its training file was.
-
-    ``parts`` are the single values of a column with several in a cell. ``seen`` is the lowest and
-    highest number. ``coverage`` is the share of training values among ``categories``.
-    """
-
-    name: str
-    kind: Kind
-    unit: str = ""
-    categories: tuple[str, ...] = ()
-    ordered: bool = False
-    parts: tuple[str, ...] = ()
-    missing_codes: tuple[str, ...] = ()
-    seen: tuple[float, float] | None = None
-    coverage: float = 1.0
-
-    @property
-    def is_fraction(self) -> bool:
-        """Whether its numbers look like shares of 1."""
-        return self.seen is not None and self.seen[0] >= 0 and self.seen[1] <= 2
-
-    def is_far(self, values: Floats) -> Mask:
-        """Which numbers are far outside those seen: by the whole range, or negative where none was."""
-        low, high = self.seen or (-np.inf, np.inf)
-        margin = max(high - low, 1)
-        lowest = max(low - margin, low / 5) if low >= 0 else low - margin
-        return (values < lowest) | (values > high + margin) | ((values > 150) & (self.unit == "%") & (high <= 100))
+_SEVERAL_NUMBERS = r"\d\s*[\r\n]\s*\d"
 
 
 @dataclass(eq=False)
@@ -64,7 +32,8 @@ class Column:
     """``values`` has one entry for each distinct text of ``cells``, NaN if it is missing.
 
     It is the number, the days since 1970, or the place in ``labels``. ``strange`` marks texts that
-    are unreadable, or are categories that the spec does not list.
+    are unreadable, or are categories that the spec does not list. ``remarks`` are notices, each with
+    the texts that it is about.
     """
 
     spec: ColumnSpec
@@ -72,7 +41,7 @@ class Column:
     values: Floats
     strange: Mask
     labels: pa.Array | None = None
-    notices: list[Message] = field(default_factory=list)
+    remarks: list[tuple[Message, Mask]] = field(default_factory=list)
     ambiguous_date: str | None = None
 
     @cached_property
@@ -120,19 +89,18 @@ def read_column(
     filled = (cells.counts > 0) & ~cells.matching(UNKNOWN)
     for code in filter(None, map(tidy, missing_codes)):
         filled &= ~matches(cells.tidied, f"(?i)^{re.escape(code)}(\\.0+)?$")
-    texts, counts = _only(cells, filled)
+    several = filled & cells.matching(_SEVERAL_NUMBERS, tidied=False)
     guessed = spec is None
-    spec = spec or ColumnSpec(name, guess_kind(name, texts, counts), missing_codes=missing_codes)
+    if spec is None:
+        telling = filled & ~several if (filled & ~several).any() else filled
+        spec = ColumnSpec(name, guess_kind(name, *_only(cells, telling)), missing_codes=missing_codes)
     column = Column(spec, cells, np.full(len(filled), np.nan), np.zeros(len(filled), bool))
     if spec.kind in ("number", "date"):
         filled &= ~cells.matching(NOT_A_VALUE)
         if spec.kind == "number":
-            _read_numbers(column, f"{name} ({unit})" if unit else name, filled)
+            _read_numbers(column, name, unit or header_unit(name), filled, several)
         else:
-            dates = parse_dates(_only(cells, filled)[0], expected=True, order=date_order)
-            column.ambiguous_date = dates.ambiguous
-            column.values[filled] = dates.days
-        column.strange = filled & np.isnan(column.values)
+            _read_dates(column, filled, date_order)
         if guessed and counts_rows(column.values.take(cells.codes[:1000])) and spec.kind == "number":
             return read_column(name, cells, replace(spec, kind="identifier"))
     elif spec.kind == "category":
@@ -142,54 +110,27 @@ def read_column(
     return column
 
 
-def seen_range(values: Floats) -> tuple[float, float] | None:
-    """The lowest and highest number, if there is any."""
-    known = values[~np.isnan(values)]
-    return (float(known.min()), float(known.max())) if len(known) else None
-
-
 def _only(cells: Cells, filled: Mask) -> tuple[pa.Array, Integers]:
     return cells.tidied.filter(filled), cells.counts[filled]
 
 
-def _read_numbers(column: Column, header: str, filled: Mask) -> None:
-    spec = column.spec
-    texts, counts = _only(column.cells, filled)
-    numbers = parse_numbers(texts, counts, stated=header_unit(header), wanted=spec.unit or ("" if spec.seen else None))
-    values = numbers.values
-    # Excel stores 85% as 0.85, so each share is put on the scale that the model learned.
-    if spec.unit == "%" and spec.seen and spec.seen[0] > 2:
-        values = np.where((values <= 2) & ~matches(texts, "%"), np.round(values * 100, 9), values)
-    elif spec.unit != "%" and spec.is_fraction:
-        values = np.where(matches(texts, "%"), values / 100, values)
-    if _NEVER_NONE.search(header_words(header)) or UNITS.get(numbers.unit, ("",))[0] in ("time", "age"):
-        values[matches(texts, NONE)] = np.nan
-    column.values[filled] = values
-    column.spec = spec if spec.seen else replace(spec, unit=numbers.unit, seen=seen_range(values))
-    if numbers.maybe_hours:
-        column.notices.append(
-            Message(
-                "In {column}, a time such as 1:50 was read as minutes and seconds. For hours, write 1:50:00.",
-                column=header,
-            )
-        )
-    if numbers.assumed_unit:
-        column.notices.append(
-            Message(
-                "{column} mixes units with bare numbers. The bare numbers were read as {unit}.",
-                column=header,
-                unit=numbers.unit,
-            )
-        )
-    if numbers.maybe_thousands:
-        column.notices.append(
-            Message(
-                "In {column}, the point in values such as {value} was read as a decimal point. "
-                "If it separates thousands, remove it from the file.",
-                column=header,
-                value=texts.filter(matches(texts, r"\."))[0].as_py(),
-            )
-        )
+def _read_numbers(column: Column, header: str, stated: str, filled: Mask, several: Mask) -> None:
+    read = filled & ~several
+    found = read_quantities(header, stated, *_only(column.cells, read), column.spec)
+    column.spec, column.values[read] = found.spec, found.values
+    column.strange = filled & np.isnan(column.values)
+    column.strange[read] &= ~found.codes
+    for message, about in found.remarks:
+        column.remarks.append((message, np.zeros(len(read), bool)))
+        column.remarks[-1][1][read] = about
+
+
+def _read_dates(column: Column, filled: Mask, order: DateOrder | None) -> None:
+    dates = parse_dates(_only(column.cells, filled)[0], expected=True, order=order)
+    column.ambiguous_date, column.values[filled] = dates.ambiguous, dates.days
+    column.strange = filled & np.isnan(column.values)
+    years = Message("In {column}, {count:,} of the cells give only a year, and count as its first day ({examples}).")
+    column.remarks.append((years, filled & ~column.strange & matches(column.cells.tidied, f"{YEAR}|{YEAR_AS_DAY}")))
 
 
 def _read_categories(column: Column, filled: Mask) -> None:

@@ -18,7 +18,10 @@ _ORDERS: dict[DateOrder, tuple[int, int, int]] = {
     "day-first": (2, 1, 0),
     "month-first": (2, 0, 1),
 }
-_EXCEL_EPOCH = -25569
+EXCEL_EPOCH = -25569
+YEAR = r"^(19|20)\d\d年?$"
+# What Excel shows for a year that is typed into a date's cell.
+YEAR_AS_DAY = r"^1905[-/.年]0?[3-9][-/.月]\d\d?日?$"
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Dates:
 
 
 def parse_dates(texts: pa.Array, *, expected: bool = False, order: DateOrder | None = None) -> Dates:
-    """Read tidied texts. Where dates are ``expected``, Excel's serial numbers and 2024.03 count too.
+    """Read tidied texts. Where dates are ``expected``, Excel's serial numbers, 2024.03 and 1975 count too.
 
     >>> parse_dates(pa.array(["1970年1月2日", "19700103", "4 Jan 1970", "31/01/1970"])).days.tolist()
     [1.0, 2.0, 3.0, 30.0]
@@ -41,6 +44,8 @@ def parse_dates(texts: pa.Array, *, expected: bool = False, order: DateOrder | N
     spelled = rewrite(spelled, matches(spelled, _MONTH_NAME + "|(?i)^[\\d/. :-]+[ap]m$"), _from_english)
     spelled = pc.replace_substring_regex(spelled, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
     if expected:
+        spelled = rewrite(spelled, matches(spelled, YEAR_AS_DAY), _year_typed)
+        spelled = pc.replace_substring_regex(spelled, r"^((?:19|20)\d\d)年?$", r"\1-1-1")
         spelled = pc.replace_substring_regex(spelled, r"^([03-9]\d|2[1-9]|1[0-8])(\d\d)(\d\d)$", r"\1年\2月\3")
         if matches(spelled, r"^\d{4}\.0\d$").any():  # Beside 1990.03, Excel has turned 1990.10 into 1990.1.
             spelled = pc.replace_substring_regex(spelled, r"^(\d{4}\.1)$", r"\10")
@@ -65,7 +70,7 @@ def parse_dates(texts: pa.Array, *, expected: bool = False, order: DateOrder | N
     days += (parts[3] * 3600 + parts[4] * 60 + parts[5]) / 86400
     if expected:
         serial = matches(spelled, r"^[1-5]\d{4}(\.\d+)?$")
-        days[serial] = spelled.filter(serial).cast(pa.float64()).to_numpy() + _EXCEL_EPOCH
+        days[serial] = spelled.filter(serial).cast(pa.float64()).to_numpy() + EXCEL_EPOCH
     return Dates(days, texts[int(differs[0])].as_py() if len(differs) else None)
 
 
@@ -79,6 +84,10 @@ def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> Floats:
     date = start.astype("datetime64[D]") + (day - 1)
     real = (year >= 1800) & (year <= 2200) & (month >= 1) & (month <= 12) & (date.astype(start.dtype) == start)
     return np.where(real, date.astype(np.int64), np.nan)
+
+
+def _year_typed(text: str) -> str:
+    return f"{parse_dates(pa.array([text])).days[0] - EXCEL_EPOCH:.0f}"
 
 
 def _from_numerals(text: str) -> str:

@@ -11,10 +11,10 @@ from functools import cache, lru_cache
 from assets import ASSETS
 from pipelines.errors import UserError
 from pipelines.i18n import Message, join, language
-from pipelines.tables.units import header_unit
+from pipelines.tables.units import CLOSING, OPENING, header_unit
 
 NAME_HEADERS = ("姓名", "name", "full name", "矫正对象", "社区矫正对象")
-_BRACKETED_END = re.compile(r"\s*[(\[{<【〔〖《〈「][^()\[\]【】]*[)\]}>】〕〗》〉」]\s*$")
+_BRACKETED_END = re.compile(rf"\s*[{OPENING}][^{OPENING}{CLOSING}]*[{CLOSING}][\s*]*$")
 
 
 @dataclass(frozen=True)
@@ -56,15 +56,26 @@ def header_key(name: str) -> str:
     return _plain(field.chinese if field else name)
 
 
+def _without_brackets(name: str) -> str:
+    return _BRACKETED_END.sub("", _BRACKETED_END.sub("", unicodedata.normalize("NFKC", name))) or name
+
+
 def bare_name(name: str) -> str:
-    """A header without the unit or remark in brackets at its end."""
-    return _BRACKETED_END.sub("", unicodedata.normalize("NFKC", name)) or name
+    """A header without the units and remarks at its end.
+
+    >>> bare_name("疏散时间(实际)【秒】"), bare_name("疏散时间/秒"), bare_name("原判刑期 单位：年")
+    ('疏散时间', '疏散时间', '原判刑期')
+    """
+    bare = _without_brackets(name)
+    if unit := header_unit(bare):
+        bare = re.sub(rf"(?i)(\s*单位:?\s*|[\s_/,:\-]+|(?<=[^ -~])(?!.数)){re.escape(unit)}[ *]*$", "", bare)
+    return bare or name
 
 
 def header_words(name: str) -> str:
     """A header as lower-case words between spaces, in Chinese if it is a known code."""
     field = known_field(name)
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare_name(field.chinese if field else name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _without_brackets(field.chinese if field else name))
     return re.sub(r"[\W_]+", " ", spaced).casefold().strip()
 
 
@@ -77,9 +88,10 @@ def label(name: str) -> str:
 
 
 def remark(name: str) -> str:
-    """What a header says in brackets at its end, unless that is a unit."""
-    found = _BRACKETED_END.search(unicodedata.normalize("NFKC", name))
-    return _plain(found[0].strip()[1:-1]) if found and not header_unit(name) else ""
+    """What a header says in brackets, apart from a unit."""
+    brackets = re.findall(f"[{OPENING}][^{OPENING}{CLOSING}]*[{CLOSING}]", unicodedata.normalize("NFKC", name))
+    parts = (part for text in brackets for part in re.split("[,;、]", text[1:-1]))
+    return "".join(_plain(part) for part in parts if not header_unit(f"({part})"))
 
 
 class AmbiguousColumn(UserError):
@@ -113,6 +125,7 @@ def match_columns(wanted: Iterable[str], present: Iterable[str], *, refuse_rival
             free[key(header)].append(header)
         for name in (name for name in wanted if name not in found):
             fits = [header for header in free[key(name)] if len({remark(name), remark(header)} - {""}) < 2]
+            fits = [header for header in fits if remark(name) and remark(header)] or fits
             if len(fits) == 1:
                 found[name] = fits[0]
                 free[key(name)].remove(fits[0])

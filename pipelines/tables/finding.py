@@ -15,10 +15,10 @@ from pipelines.i18n import Message
 from pipelines.storage.source import Source, open_source
 from pipelines.tables.cells import Grid
 from pipelines.tables.combine import is_same_table
-from pipelines.tables.delimited import not_a_table, read_delimited
 from pipelines.tables.fields import known_field
 from pipelines.tables.layout import Layout, distinct_names, find_layout
 from pipelines.tables.options import Limits, ReadOptions
+from pipelines.tables.readers.delimited import encoding_of, not_a_table, read_delimited
 
 _ASIDE = re.compile(r"(?i)说明|代码|字典|目录|封面|[示样范]例|模板|readme|notes|codes|cover|example|template")
 _MARKUP = (b"<!doctype", b"<html", b"<table", b"<meta", b"<?xml", b"<head", b"<workbook", b"<style", b"<div", b"<body")
@@ -49,7 +49,7 @@ def find_tables(source: Source, options: ReadOptions) -> Found:
         except UserError as error:
             errors.append((len(grid.columns), error))
     if not layouts:
-        raise max(errors, key=lambda found: found[0])[1]
+        raise max(errors, key=lambda found: found[0])[1] if errors else not_a_table()
     chief = max(layouts, key=lambda name: _promise(name, layouts[name]))
     parts = {
         name: layout
@@ -106,22 +106,35 @@ def _read_grids(file: BinaryIO, size: int, options: ReadOptions) -> list[Grid]:
     file.seek(0)
     start = file.read(2048)
     file.seek(0)
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from pipelines.tables.workbook import read_workbook
+    if start.startswith(b"PK\x03\x04"):
+        from pipelines.tables.readers.xlsx import read_xlsx
 
-        return [read_workbook(file, options)]
+        return read_xlsx(file, options)
+    if start.startswith((b"\xd0\xcf\x11\xe0", b"\x09\x08\x10\x00")):
+        from pipelines.tables.readers.xls import read_xls
+
+        return read_xls(file, options)
     if start.startswith(b"PAR1"):
-        from pipelines.tables.parquet import read_parquet
+        from pipelines.tables.readers.parquet import read_parquet
 
         return [read_parquet(file, options)]
     if start.startswith((b"%PDF", b"{\\rtf", b"\x89PNG", b"\x1f\x8b", b"\xff\xd8\xff")):
         raise not_a_table()
     opening = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
-    if opening.startswith(_MARKUP):
-        from pipelines.tables.web_page import read_web_page
+    return _read_markup(file, options) if opening.startswith(_MARKUP) else [read_delimited(file, options)]
 
-        return [read_web_page(file, options)]
-    return [read_delimited(file, options)]
+
+def _read_markup(file: BinaryIO, options: ReadOptions) -> list[Grid]:
+    from pipelines.tables.readers.web_page import read_web_page
+    from pipelines.tables.readers.xml_2003 import read_xml_2003
+
+    encoding = options.encoding or encoding_of(file)
+    try:
+        data = file.read().decode(encoding).lstrip("\ufeff \t\r\n").encode()
+    except (ValueError, LookupError) as error:
+        raise not_a_table() from error
+    read = read_xml_2003 if re.search(rb"<(\w+:)?Workbook\s[^>]*office:spreadsheet", data[:8192]) else read_web_page
+    return [replace(grid, encoding=encoding) for grid in read(data, options)]
 
 
 def _unzipped(file: BinaryIO, size: int, limits: Limits) -> BinaryIO:

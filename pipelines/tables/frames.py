@@ -1,7 +1,7 @@
 """Any DataFrame, raw or typed, to the typed one that models work on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,12 @@ from pipelines.errors import UserError
 from pipelines.i18n import Message, join
 from pipelines.tables.cells import Cells, Floats, in_parallel, matches
 from pipelines.tables.checks import ambiguous_dates, column_notices
-from pipelines.tables.column import Column, ColumnSpec, read_column, seen_range
-from pipelines.tables.fields import require_columns
+from pipelines.tables.column import Column, read_column
+from pipelines.tables.fields import AmbiguousColumn, remark, require_columns
 from pipelines.tables.kinds import counts_rows, names_date, names_identity
+from pipelines.tables.quantities import MISSING_CODES
+from pipelines.tables.raw import look_of
+from pipelines.tables.spec import ColumnSpec, seen_range
 from pipelines.tables.units import header_unit
 
 _FEW_ROWS = 5
@@ -46,7 +49,17 @@ def conform(frame: pd.DataFrame, specs: Sequence[ColumnSpec], *, strict: bool = 
     """
     frame = frame.rename(columns=str)
     headers = require_columns([spec.name for spec in specs], frame.columns)
-    return _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=strict)
+    for name, header in headers.items():
+        rivals = [other for other, cells in frame.items() if look_of(cells).repeats == header and other not in headers]
+        if any(not as_text(frame[[other]])[other].equals(as_text(frame[[header]])[header]) for other in rivals):
+            raise AmbiguousColumn(name, [header, *rivals])
+    typed = _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=strict)
+    guessed = [
+        Message("{header} was read as the model's {column}.", header=header, column=name)
+        for name, header in headers.items()
+        if remark(header) and not remark(name)
+    ]
+    return replace(typed, notices=guessed + typed.notices)
 
 
 def as_categories(series: pd.Series, missing_codes: tuple[str, ...] = ()) -> pd.Series:
@@ -121,6 +134,8 @@ def _already_numbers(header: str, series: pd.Series, spec: ColumnSpec | None) ->
         return None
     values = series.to_numpy(float, na_value=np.nan)
     values = np.where(np.isinf(values), np.nan, values)
+    if np.isin(values[values < 0], MISSING_CODES).any():
+        return None
     if spec is None:
         if (
             names_identity(header)
@@ -128,6 +143,7 @@ def _already_numbers(header: str, series: pd.Series, spec: ColumnSpec | None) ->
             or np.isnan(values).all()
             or np.nanmin(values) > 1e7
             or names_date(header)
+            or header_unit(header) == "%"
         ):
             return None
         return ColumnSpec(header, "number", header_unit(header), seen=seen_range(values)), values

@@ -123,7 +123,9 @@ def _is_units(row: Row, wordy: Sequence[int] = ()) -> bool:
     if wordy and len(row) > 3 and [cell.strip("()") for cell in row] == list(map(str, range(1, len(row) + 1))):
         return True
     cells = [cell for cell in row if not _UNKNOWN.match(cell)]
-    known = sum(c.casefold() in UNITS or bool(re.fullmatch(r"[(\[]\D{1,15}[)\]]", c)) for c in cells)
+    known = sum(
+        bool(header_unit(f"({c.strip('【】')})")) or bool(re.fullmatch(r"[(\[]\D{1,15}[)\]]", c)) for c in cells
+    )
     only_dashes = set(row) <= {"", "-"}
     return (only_dashes or 2 * known > len(cells)) and not any(map(looks_like_value, cells))
 

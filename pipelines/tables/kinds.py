@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from pipelines.i18n import Message
 from pipelines.tables.categories import band_of
 from pipelines.tables.cells import Integers, matches
-from pipelines.tables.dates import parse_dates
+from pipelines.tables.dates import YEAR, parse_dates
 from pipelines.tables.fields import header_words, known_field
-from pipelines.tables.numbers import NONE, NUMERALS, parse_numbers
+from pipelines.tables.numbers import MANY, NONE, NUMERALS, parse_numbers
 
 Kind = Literal["number", "date", "category", "text", "identifier", "empty"]
 KINDS: dict[Kind, Message] = {
@@ -90,14 +90,16 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
         drawn = np.searchsorted(np.cumsum(counts), np.linspace(1, filled, _SAMPLE))
         places, weights = np.unique(drawn, return_counts=True)
         sample = texts.take(places)
-    weights = weights * ~matches(sample, f"{NONE}|{NOT_A_VALUE}")
+    weights = weights * ~matches(sample, f"{NONE}|{NOT_A_VALUE}|{MANY}")
 
     def most(mask: np.ndarray, share: float = 0.7) -> bool:
         return bool(weights[mask].sum() > share * weights.sum())
 
     coded: Kind = "identifier" if mostly_distinct or len(texts) > max(filled / 2, 60) else "category"
     if most(matches(sample, rf"[\d{NUMERALS}半]")):
-        if most(~np.isnan(parse_dates(sample, expected=names_date(name)).days)):
+        is_year = matches(sample, YEAR)
+        is_date = ~np.isnan(parse_dates(sample, expected=names_date(name)).days) & ~is_year
+        if most(is_date) or (names_date(name) and is_date.any() and most(is_date | is_year)):
             return "date"
         if most(matches(sample, r"^(\d{14,}[\dXx]|(\+?86)?1[3-9]\d{9})$"), 0.5):
             return "identifier"
@@ -105,7 +107,7 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
             return coded
         numbers = parse_numbers(sample, weights).values
         unread = np.isnan(numbers)
-        bands = [band_of(text) for text in sample.filter(unread)[:60].to_pylist()]
+        bands = [band_of(text) for text in sample.filter(unread & ~matches(sample, MANY))[:60].to_pylist()]
         if most(~unread) and not _tops_a_scale(bands, numbers[~unread]):
             return "number"
         if all(bands) and len(texts) <= 60:

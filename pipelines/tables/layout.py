@@ -1,28 +1,27 @@
 """From a grid of cells to named columns of people, with a record of every row that is set aside."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message, join
 from pipelines.tables.cells import Cells, Grid, Integers, Mask, in_parallel, matches
-from pipelines.tables.header import Header, column_names, find_header, looks_like_value
-from pipelines.tables.kinds import UNKNOWN
+from pipelines.tables.header import Header, column_names, find_header
 from pipelines.tables.options import ReadOptions
+from pipelines.tables.records import drop_other_rows
+from pipelines.tables.units import (
+    CLOSING,
+    OPENING,
+    UNITS,
+    family_of,
+    header_unit,
+    is_measure,
+    is_measured_in,
+    title_units,
+)
 
 _FIRST_ROWS = 120
-_CHINESE_TOTAL = (
-    r"^(本页|以上)?(合 ?计|总 ?计|小 ?计|共 ?计|累计|总数|总人数|汇总|平均值?|共 ?\d+ ?[人条名])($|[ :(\d,])"
-)
-_TOTAL = rf"(?i){_CHINESE_TOTAL}|^((grand |sub-?)?totals?|sum|average)($|[ :(\d,])"
-_SIGNATURE = (
-    r"(?i)^(\S{0,4}(制表|填表|填报|报送|审核|审批|负责|经办|复核|联系|领导|所长|单位|打印|导出|数据|统计)\S{0,6}|日期|备注|注\d?|"
-    r"\S{0,4}说明|签[字名章]|notes?|source|(prepared|approved|checked|signed|exported|generated)( \w+)?) ?:|"
-    r"\((签[字名章]|[盖公]章)\):?$|^(制表人|填表人|审核人|[盖公]章|以下空白|```|\x1a)$|^第 ?\d+ ?页|^page \d+"
-)
-_SECTION = r"^[一二三四五六七八九十]{1,3}、|^\([一二三四五六七八九十]{1,3}\)"
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,6 @@ class Layout:
 
 def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     """Separate the records from titles, headers, totals and signatures."""
-    header_row = options.header_row
     filled = in_parallel(Cells.filled, grid.columns)
     cells_in_row = np.zeros(len(filled[0]) if filled else 0, np.int16)
     for column in filled:
@@ -57,22 +55,24 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     occupied = np.flatnonzero(cells_in_row)
     if not len(occupied):
         raise UserError("The file is empty. Save or export it again.")
-    first = occupied[: _FIRST_ROWS + (header_row or 0)]
+    numbers = grid.row_numbers
+    first = occupied[: _FIRST_ROWS + (options.header_row or 0)]
     rows = grid.rows(first)
-    header = _header(rows, first, 1 if grid.has_names else header_row)
+    header = Header([0], None, 1) if grid.has_names else _header(rows, numbers[first].tolist(), options.header_row)
     top = first[header.start - 1] + 1 if header.start else 0
     keep = cells_in_row > 0
     keep[:top] = False
     titles = [i for i in range(header.start) if i not in header.names and i != header.units]
-    aside = [_aside(first[i], Message("above the header"), rows[i]) for i in titles]
+    dropped = [(first[i], Message("above the header"), rows[i]) for i in titles]
     if header.units is not None:
-        aside.append(_aside(first[header.units], Message("units"), rows[header.units]))
-    aside += _drop_other_rows(grid, keep, cells_in_row, first[: header.start])
+        dropped.append((first[header.units], Message("units"), rows[header.units]))
+    dropped += drop_other_rows(grid, keep, cells_in_row, first[: header.start])
+    notices = [*grid.notices, *_hidden_rows(grid, keep, options.skip_hidden_rows)]
     body = np.flatnonzero(keep)
     if not len(body):
         raise UserError("The file has a header but no rows of data. Check that the export finished.")
-    gaps = np.flatnonzero(cells_in_row[body[0] : body[-1]] == 0) + body[0] + 1
-    notices = [Message("Empty rows were skipped: {rows}", rows=join(gaps[:11], most=10))] if len(gaps) else []
+    if len(gaps := numbers[np.flatnonzero(cells_in_row[body[0] : body[-1]] == 0) + body[0]]):
+        notices.append(Message("Empty rows were skipped: {rows}", rows=join(gaps[:11], most=10)))
     if header.names:
         notices += _check_lengths(grid, filled, keep, first[header.names])
         typed = [[c.texts[c.codes[first[i]]].as_py().strip() for c in grid.columns] for i in header.names]
@@ -81,21 +81,34 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         names = [""] * len(grid.columns)
         notices.append(Message("The file seems to have no header, so its columns are named #1, #2 and so on."))
     wanted = [i for i, name in enumerate(names) if name or filled[i][keep].any()]
-    final = distinct_names([names[i] for i in wanted], notices if header.names else [])
+    places = dict(zip(distinct_names([names[i] for i in wanted], notices if header.names else []), wanted, strict=True))
     part = slice(body[0], body[-1] + 1) if len(body) == body[-1] - body[0] + 1 else body
-    units = rows[header.units] if header.units is not None else [""] * len(names)
+    columns = {name: grid.columns[i].take(part) for name, i in places.items()}
+    for name in (name for name, i in places.items() if names[i] not in ("", name)):
+        columns[name] = replace(columns[name], look=replace(columns[name].look, repeats=names[places[name]]))
+    if hidden := [name for name, cells in columns.items() if cells.look.hidden]:
+        notices.append(
+            Message(
+                "These hidden columns were read: {names}. They stay hidden in an XLSX export, and are left out of others.",
+                names=hidden,
+            )
+        )
+    unit_row = rows[header.units] if header.units is not None else [""] * len(names)
+    units = {name: header_unit(f"({unit_row[i].strip(OPENING + CLOSING)})") for name, i in places.items()}
+    notes = " ".join([grid.caption, *(cell for _place, _reason, row in dropped[:20] + dropped[-20:] for cell in row)])
+    units |= _units_in_titles(notes, {name: cells for name, cells in columns.items() if not units[name]}, notices)
+    aside = [SetAside(int(numbers[i]), reason, " ".join(filter(None, row))[:80]) for i, reason, row in dropped]
     return Layout(
-        columns={name: grid.columns[i].take(part) for name, i in zip(final, wanted, strict=True)},
-        units={name: units[i].strip("()[]") for name, i in zip(final, wanted, strict=True) if units[i]},
-        rows=body + (0 if grid.has_names else 1),
+        columns=columns,
+        units={name: unit for name, unit in units.items() if unit},
+        rows=numbers[body],
         set_aside=sorted(aside, key=lambda item: item.row),
         notices=notices,
         has_header=bool(header.names),
     )
 
 
-def _header(rows: list[list[str]], positions: Integers, stated: int | None) -> Header:
-    numbers = (positions + 1).tolist()
+def _header(rows: list[list[str]], numbers: list[int], stated: int | None) -> Header:
     if stated is None:
         return find_header(rows, numbers)
     if stated == 0:
@@ -105,61 +118,53 @@ def _header(rows: list[list[str]], positions: Integers, stated: int | None) -> H
     return Header([numbers.index(stated)], None, numbers.index(stated) + 1)
 
 
-def _aside(position: int, reason: Message, row: list[str]) -> SetAside:
-    return SetAside(int(position) + 1, reason, " ".join(filter(None, row))[:80])
+def _hidden_rows(grid: Grid, keep: Mask, skip: bool) -> list[Message]:
+    """They are read unless the user says otherwise: a filter that was left on must not lose people."""
+    hidden = grid.hidden_rows[keep[grid.hidden_rows]]
+    if not len(hidden):
+        return []
+    values = {"count": len(hidden), "rows": join(grid.row_numbers[hidden[:11]], most=10)}
+    if skip:
+        keep[hidden] = False
+        return [Message("{count:,} hidden rows were left out: {rows}", **values)]
+    return [
+        Message(
+            "{count:,} rows are hidden or filtered away, and were read with the others ({rows}). "
+            "You can choose to skip hidden rows (in a command: --skip-hidden-rows).",
+            **values,
+        )
+    ]
 
 
-def _drop_other_rows(grid: Grid, keep: Mask, cells_in_row: Integers, head: Integers) -> list[SetAside]:
-    """Clear ``keep`` for repeated headers, totals and signatures. A row that may be a person stays."""
-    heads = {tuple(row) for row in grid.rows(head)}
-    width = int(cells_in_row.max())
-
-    def suspects(cells: Cells) -> Integers:
-        marked = cells.matching(f"{_TOTAL}|{_SIGNATURE}")
-        marked[cells.codes[head]] |= matches(cells.tidied.take(cells.codes[head]), ".")
-        return np.flatnonzero(marked.take(cells.codes) & keep)
-
-    # Such rows start at the left, or else are nearly empty.
-    occupied = np.flatnonzero(keep)
-    sparse = occupied[cells_in_row[occupied] <= min(4, width // 2)]
-    positions = np.unique(np.concatenate([*in_parallel(suspects, grid.columns[:3]), sparse[-5000:], occupied[-5:]]))
-    numbered = any(row[0] in ("序号", "No.") for row in heads)
-    last_full = occupied[cells_in_row[occupied] > max(width // 2, 1)].max(initial=-1)
-    aside, has_ended = [], False
-    for position, row in zip(positions.tolist(), grid.rows(positions), strict=True):
-        at_end, after_gap = position >= last_full, position > 0 and cells_in_row[position - 1] == 0
-        reason = Message("repeated header") if tuple(row) in heads else _footer(row, width, at_end, after_gap)
-        if not reason and has_ended and width > 2 and cells_in_row[position] <= min(2, width // 2):
-            reason = Message("signature or note")
-        elif (
-            not reason
-            and width > 2
-            and cells_in_row[position] == 1
-            and row[0]
-            and (numbered or re.match(_SECTION, row[0]))
-        ):
-            reason = Message("only a row number or a heading")
-        if reason:
-            keep[position], has_ended = False, has_ended or (at_end and tuple(row) not in heads)
-            aside.append(_aside(position, reason, row))
-    return aside
-
-
-def _footer(row: list[str], width: int, at_end: bool, after_gap: bool) -> Message | None:
-    cells = [cell for cell in row if not re.match(UNKNOWN, cell)]
-    words = [cell for cell in cells if not looks_like_value(cell)]
-    if not words:
-        return None
-    # Someone may be called Total, but not 合计.
-    is_total = re.match(_TOTAL if len(set(words)) == 1 else _CHINESE_TOTAL, words[0]) and len(words[0]) < 30
-    if is_total and (words[0] == cells[0] or (at_end and len(words) == 1)):
-        return Message("total")
-    is_sparse = 2 * len(cells) <= width or (at_end and after_gap)
-    signed = sum(bool(re.search(_SIGNATURE, cell)) for cell in cells)
-    if re.search(_SIGNATURE, cells[0]) and (is_sparse or (signed > 1 and at_end)):
-        return Message("signature or note")
-    is_sentence = len(cells) == 1 and cells[0] == row[0] and re.search(r"[:。,]|\S+ \S+ \S+ \S", cells[0])
-    return Message("signature or note") if is_sentence and at_end and after_gap and width > 2 else None
+def _units_in_titles(text: str, columns: dict[str, Cells], notices: list[Message]) -> dict[str, str]:
+    """A title's unit is for the columns of numbers that it names, or else those that it can measure."""
+    units: dict[str, str] = {}
+    for about, unit in dict.fromkeys(found for found in title_units(text[:20_000]) if is_measure(found[1])):
+        alike = "|".join(other for other in UNITS if family_of(other) == family_of(unit))
+        free = {
+            name: cells.tidied.take(cells.codes[:500])
+            for name, cells in columns.items()
+            if name not in units and not header_unit(name)
+        }
+        free = {name: texts for name, texts in free.items() if matches(texts, r"^-?\d[\d,.]{0,12}$").any()}
+        meant = [name for name in free if len(about) > 1 and name.casefold().endswith(about)] or [
+            name
+            for name, texts in free.items()
+            if is_measured_in(name, unit) or matches(texts, rf"^[\d,. ]+({alike})$").any()
+        ]
+        units |= dict.fromkeys(meant, unit)
+        if meant:
+            notices.append(
+                Message("The unit {unit} in the title or notes was applied to: {names}", unit=unit, names=meant)
+            )
+        elif not any(family_of(header_unit(name) or units.get(name, "")) == family_of(unit) for name in columns):
+            notices.append(
+                Message(
+                    "The title or notes give the unit {unit}, but not which column it is for. Put it in that column's header.",
+                    unit=unit,
+                )
+            )
+    return units
 
 
 def _check_lengths(grid: Grid, filled: list[Mask], keep: Mask, header: Integers) -> list[Message]:

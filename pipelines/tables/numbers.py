@@ -8,14 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipelines.tables.cells import Floats, Integers, matches
-from pipelines.tables.units import UNITS, usual_unit
+from pipelines.tables.cells import Floats, Integers, Mask, matches
+from pipelines.tables.units import UNITS, factor, family_of, usual_unit
 
 NUMERALS = "零〇一二两三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟"
 NONE = r"(?i)^(无|没有|none|nil)$"
+MANY = r"(?i)^(多次|数次|屡次|many times)$"
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 _WITH_UNIT = r"^(?P<sign>[+\-−(]?) ?[¥$€£]? ?(?P<digits>-?\d[\d,.' ]*)(?P<unit>[^\d)]*|m2|m3)\)?$"
-_UNIT = "|".join(sorted((re.escape(u) for u in UNITS if u[0] not in "千百万亿"), key=len, reverse=True))
+_UNIT = "|".join(sorted((re.escape(u) for u in UNITS if u[0] not in "十千百万亿"), key=len, reverse=True))
 _PART = re.compile(
     rf"[零又, ]*?([\d.]+(?:[万亿][\d千百]*)?|[{NUMERALS}][{NUMERALS}万亿点]*|(?=半))(?:个?(半))? ?({_UNIT}|$)(半)?"
 )
@@ -26,13 +27,16 @@ _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,3})[:'′]([0-5]\d(?:\.\d+)?)(?:\"|�
 class Numbers:
     """Parsed values, NaN where unreadable, all in ``unit``.
 
-    ``assumed_unit``: bare numbers stood among values in other units. ``maybe_thousands``: every
-    point could as well be a thousands separator. ``maybe_hours``: 1:50 was read as minutes and seconds.
+    ``bare`` are the texts with no unit of their own. ``assumed_unit``: such stood among values in other units.
+    ``rival_unit``: one of those that they fit far better. ``maybe_thousands``: every point could as well
+    be a thousands separator. ``maybe_hours``: 1:50 was read as minutes and seconds.
     """
 
     values: Floats
     unit: str
+    bare: Mask
     assumed_unit: bool = False
+    rival_unit: str = ""
     maybe_thousands: bool = False
     maybe_hours: bool = False
 
@@ -61,6 +65,7 @@ def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted
     names = [""]
     decimal_comma, in_hours = False, UNITS.get(stated or wanted or "") == ("time", 60)
     if not plain.all():
+        texts = _without_added_seconds(texts)
         decimal_comma = _has_decimal_commas(texts, counts)
         rest = np.flatnonzero(~plain | (decimal_comma & matches(texts, r"^-?[1-9]\d{0,2}\.\d{3}$")))
         values[rest], found = _read_typed(texts.take(rest), decimal_comma, in_hours)
@@ -73,21 +78,44 @@ def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted
         unit = _column_unit({name: n for name, n in zip(names, used, strict=True) if n}, stated)
     else:
         unit = wanted or stated
-    factors = np.array([_factor(name or stated, unit, stated=not name) for name in names])
+    factors = np.array([_factor(name or stated, unit) for name in names])
+    rival = "" if stated else _rival_unit(values, units, names, factors)
     values *= factors[units]
     if (factors != 1).any():
         values = np.round(values, 9)
-    convertible = UNITS.get(unit, ("",))[0] in ("term", "time") and (factors[used > 0] != 1).any()
-    assumed = bool(used[0] and convertible and not stated)
+    assumed = bool(used[0] and family_of(unit) in ("term", "time") and (factors[used > 0] != 1).any() and not stated)
     maybe_thousands = bool(
         not decimal_comma
         and matches(texts[:200], r"\.\d\d0$").any()
         and matches(texts, r"^(0|-?[1-9]\d{0,2}(\.\d{3})?)$").all()
     )
+    bare = (units == 0) & ~np.isnan(values)
     if plain.all():
-        return Numbers(values, unit, assumed, maybe_thousands)
+        return Numbers(values, unit, bare, maybe_thousands=maybe_thousands)
     values[matches(texts, NONE)] = 0
-    return Numbers(values, unit, assumed, maybe_thousands, not in_hours and bool(matches(texts, r"^\d\d?:\d\d$").any()))
+    maybe_hours = not in_hours and bool(matches(texts, r"^\d\d?:\d\d$").any())
+    return Numbers(values, unit, bare, assumed, rival, maybe_thousands, maybe_hours)
+
+
+def _without_added_seconds(texts: pa.Array) -> pa.Array:
+    """Excel leaves 3:30 as it is typed, but turns 25:30 into 25:30:00. Beside a real 01:05:00 that stays hours."""
+    long, turned = matches(texts, r"^\d+:\d\d:\d\d"), matches(texts, r"^(2[4-9]|[3-9]\d|[1-9]\d\d):\d\d:00$")
+    if not turned.any() or (long & ~turned).any():
+        return texts
+    return pc.if_else(turned, pc.utf8_slice_codeunits(texts, 0, -3), texts)
+
+
+def _rival_unit(values: Floats, units: Integers, names: list[str], factors: Floats) -> str:
+    """Beside 90万, 120 may be 120万, and 3500 is not: the bare numbers look like the others only in their unit."""
+    bare = np.abs(values[(units == 0) & (np.abs(values) > 0)])
+    for place in np.flatnonzero(np.abs(np.log(factors)) > 1) if len(bare) else ():
+        marked = np.abs(values[(units == place) & (np.abs(values) > 0)])
+        if len(marked):
+            middle, step = np.median(bare), abs(np.log(factors[place]))
+            apart = abs(np.log(middle / np.median(marked * factors[place])))
+            if marked.min() / 10 <= middle <= marked.max() * 10 and apart > min(0.75 * step, np.log(100)):
+                return names[place]
+    return ""
 
 
 def _has_decimal_commas(texts: pa.Array, counts: Integers) -> bool:
@@ -164,6 +192,10 @@ def _column_unit(used: dict[str, float], stated: str) -> str:
     if not families:
         return stated
     family = families.most_common(1)[0][0]
+    if stated and family_of(stated) != family and factor(next(u for u in used if family_of(u) == family), stated):
+        return stated
+    if set(families) == {"term", "time"} and all(factor(unit, "分钟") for unit in used if unit):
+        return "分钟"
     if stated and UNITS[stated][0] == family and ("" in used or family != "term"):
         return stated
     own = [unit for unit in used if unit and UNITS[unit][0] == family]
@@ -172,11 +204,8 @@ def _column_unit(used: dict[str, float], stated: str) -> str:
     return own[0] if len({UNITS[unit][1] for unit in own}) == 1 and keeps_its_unit else usual_unit(family)
 
 
-def _factor(unit: str, target: str, *, stated: bool) -> float:
-    """What turns ``unit`` into ``target``. A cell of another family is unreadable."""
-    if unit not in UNITS or target not in UNITS:
-        return UNITS[unit][1] if unit in UNITS and not stated else 1.0
-    (family, size), (target_family, target_size) = UNITS[unit], UNITS[target]
-    if family == target_family or unit in ("万", "千", "亿"):
-        return size / target_size
-    return 1.0 if stated else np.nan
+def _factor(unit: str, target: str) -> float:
+    """What turns ``unit`` into ``target``, or with no target into its family's usual one. NaN if nothing does."""
+    if unit not in UNITS:
+        return 1.0
+    return (factor(unit, target) or np.nan) if target in UNITS else UNITS[unit][1]

@@ -27,7 +27,11 @@ class Limits:
                 "The table has more than {limit:,} columns. Delete the ones you do not need.",
                 limit=self.columns,
             )
-        if rows > self.rows or rows * columns > self.cells:
+        self.check_cells(rows * columns, rows)
+
+    def check_cells(self, cells: int, rows: int = 0) -> None:
+        """Refuse a table that is too large, as soon as that many cells have been seen."""
+        if rows > self.rows or cells > self.cells:
             raise UserError(
                 "The table has more than {rows:,} rows or {cells:,} cells. Split it into smaller files.",
                 rows=self.rows,
@@ -36,7 +40,7 @@ class Limits:
 
     def check_unpacked(self, unpacked: int, packed: int) -> None:
         """Refuse a compressed file that unpacks to too much, or to far more than real tables do."""
-        if unpacked > min(self.unpacked_megabytes * 2**20, 64 * 2**20 + 200 * packed):
+        if unpacked > min(self.unpacked_megabytes * 2**20, 64 * 2**20 + 100 * packed):
             raise UserError(
                 "The file unpacks to {size:,} MB, which is past the limit. Save the table as CSV.",
                 size=unpacked // 2**20,

@@ -16,7 +16,7 @@ from pipelines.lazy import cached_property
 from pipelines.storage.source import Source
 from pipelines.tables.cells import Cells, Grid, Integers, in_parallel, matches
 from pipelines.tables.checks import column_notices
-from pipelines.tables.column import Column, ColumnSpec, read_column
+from pipelines.tables.column import Column, read_column
 from pipelines.tables.combine import combine
 from pipelines.tables.dates import iso_date
 from pipelines.tables.fields import find_column, match_columns
@@ -24,6 +24,7 @@ from pipelines.tables.finding import find_in_files, find_tables
 from pipelines.tables.kinds import Kind
 from pipelines.tables.layout import Layout, SetAside, distinct_names
 from pipelines.tables.options import ReadOptions
+from pipelines.tables.spec import ColumnSpec
 from pipelines.tables.units import header_unit, is_measure
 
 if TYPE_CHECKING:

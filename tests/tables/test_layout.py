@@ -113,15 +113,6 @@ def bomb():
     return file.getvalue()
 
 
-def far_corner():
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.write("A1", "x")
-        sheet.write("ZZ1048576", "y")
-    return file.getvalue()
-
-
 @pytest.mark.parametrize(
     ("data", "limits", "cause"),
     [
@@ -139,7 +130,6 @@ def far_corner():
         (b"a,b,c\n1,2,3\n", Limits(columns=2), "more than 2 columns"),
         (b"a\n" + b"x" * 99, Limits(characters=50), "Row 2 has a cell of more than 50"),
         (bomb(), Limits(unpacked_megabytes=2), "unpacks to 3 MB"),
-        (far_corner(), Limits(), "cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -5,6 +5,8 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -14,11 +16,11 @@ import pyarrow.csv
 
 from pipelines.errors import UserError
 from pipelines.tables.cells import CODED_TEXT, Cells, Grid, columns_of, in_parallel
-from pipelines.tables.options import ReadOptions
+from pipelines.tables.options import Limits, ReadOptions
 
 SEPARATORS = (",", "\t", ";", "|")
 _TYPED_BY_HAND = {"，": "，", " ": r"(?<=\S)[ \u3000]+(?=\S)"}
-_NO_SEPARATOR = "\x1f"
+NO_SEPARATOR = "\x1f"
 _SAMPLE_BYTES = 2**16
 _BLOCK_BYTES = 2**22
 
@@ -75,11 +77,10 @@ def read_delimited(file: BinaryIO, options: ReadOptions) -> Grid:
         # Arrow encodes repeated texts as it reads. For a column of IDs that would be work done twice.
         samples = zip(*(row for row in first_rows if len(row) == width), strict=True)
         types = [pa.string() if len(set(sample)) == len(sample) else CODED_TEXT for sample in samples]
-        file.seek(0)
-        has_quotes = any(b'"' in block for block in iter(lambda: file.read(2**18), b""))
+        has_quotes = _check_size(file, encoding, separator, options.limits)
         grid = _parse(file, encoding, separator, types or [CODED_TEXT], has_quotes, options)
         if has_quotes:
-            _check_quotes(file, encoding, separator, grid)
+            _check_quotes(file, encoding, separator, grid, width)
     except LookupError as error:
         raise UserError("There is no text encoding named {name}. Try utf-8 or gb18030.", name=encoding) from error
     except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
@@ -94,6 +95,34 @@ def read_delimited(file: BinaryIO, options: ReadOptions) -> Grid:
     return grid
 
 
+def _check_size(file: BinaryIO, encoding: str, separator: str, limits: Limits) -> bool:
+    """Refuse too many lines or cells before they take memory. Gives whether the file has quotation marks."""
+    file.seek(0)
+    marks = np.zeros(4, int)
+    while block := file.read(2**18):
+        data = np.frombuffer(block, np.uint8)
+        marks += [np.count_nonzero(data == ord(mark)) for mark in ("\n", "\r", separator, '"')]
+    lines, separators, quotes = max(marks[:2]), marks[2], marks[3]
+    if lines > limits.rows or lines + separators > limits.cells:  # Some may be inside cells, so count with care.
+        with _records(file, encoding, separator) as records:
+            widest = 0
+            for rows, record in enumerate(records, start=1):
+                if len(record) > widest or not rows % 1024:
+                    widest = max(widest, len(record))
+                    limits.check_shape(rows, widest)
+    return bool(quotes)
+
+
+@contextmanager
+def _records(file: BinaryIO, encoding: str, separator: str, *, strict: bool = False) -> Iterator[Iterator[list[str]]]:
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, newline="")
+    try:
+        yield csv.reader(text, delimiter=separator, strict=strict)
+    finally:
+        text.detach()
+
+
 def _separator_of(head: str) -> str:
     if stated := re.match(r'"?sep=(.)"?[\r\n]', head, re.IGNORECASE):
         return stated[1]
@@ -105,11 +134,11 @@ def _separator_of(head: str) -> str:
         if min(counts, default=0) and len(counts) == 1 and counts.total() > 1:
             return separator
     if len(candidates) < 2:  # There is nothing to choose, and the sniffer is slow to load.
-        return candidates[0] if candidates else _NO_SEPARATOR
+        return candidates[0] if candidates else NO_SEPARATOR
     import clevercsv
 
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
-    return str(dialect.delimiter if dialect else ",") or _NO_SEPARATOR
+    return str(dialect.delimiter if dialect else ",") or NO_SEPARATOR
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:
@@ -168,24 +197,29 @@ def _parse(
         order = np.insert(np.arange(regular), np.array(list(odd)) - np.arange(len(odd)), -1)
         order[order < 0] = np.arange(regular, len(lengths))
         cells = [Cells(column.codes[order], column.texts) for column in cells]
-    shown = None if separator == _NO_SEPARATOR else separator
+    shown = None if separator == NO_SEPARATOR else separator
     return Grid(cells, "csv", encoding=encoding, separator=shown, lengths=lengths)
 
 
-def _check_quotes(file: BinaryIO, encoding: str, separator: str, grid: Grid) -> None:
+def _check_quotes(file: BinaryIO, encoding: str, separator: str, grid: Grid, width: int) -> None:
     """A quotation mark that never closes swallows the rows below it, so cells with line breaks are checked."""
     if not any(column.matching(r"[\r\n]", tidied=False).any() for column in grid.columns):
         return
-    file.seek(0)
-    text = io.TextIOWrapper(file, encoding, newline="")
-    row = 0
+    row = 1
     try:
-        for _cells in csv.reader(text, delimiter=separator, strict=True):
-            row += 1
+        with _records(file, encoding, separator, strict=True) as records:
+            for record in records:
+                if any("\n" in cell or "\r" in cell for cell in record) and _is_several(record, separator, width):
+                    raise csv.Error
+                row += 1
     except csv.Error as error:
         raise UserError(
-            "Row {row} has a quotation mark that is not closed, so rows run together. Remove the mark.",
-            row=row + 1,
+            "Row {row} has a quotation mark that is not closed, so rows run together. Remove the mark.", row=row
         ) from error
-    finally:
-        text.detach()
+
+
+def _is_several(record: list[str], separator: str, width: int) -> bool:
+    """Two stray marks pair up. Then each line between them has a whole row's separators, as no real text does."""
+    lines = [line for line in re.split("[\r\n]+", separator.join(record)) if line]
+    whole = sum(line.count(separator) == width - 1 for line in lines)
+    return width > 1 and whole * (width - 1) > 2 and whole > 0.8 * len(lines) and len(lines) > 1

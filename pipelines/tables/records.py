@@ -1,0 +1,112 @@
+"""Which rows below a header are not records: repeated headers, totals, signatures and stray cells."""
+
+import re
+
+import numpy as np
+
+from pipelines.i18n import Message
+from pipelines.tables.cells import Cells, Grid, Integers, Mask, in_parallel, matches
+from pipelines.tables.header import looks_like_value
+from pipelines.tables.kinds import UNKNOWN
+from pipelines.tables.numbers import parse_numbers
+
+_SUM = r"合 ?计|总 ?计|小 ?计"
+_FIGURES = r"[\d ,.%人名条件起次元万个项共男女其中]*"
+# Nothing but a total is called this.
+_PLAIN_TOTAL = rf"^(本页|以上)?({_SUM})({_FIGURES}$| ?[:(])"
+_TOTAL = (
+    rf"(?i)^(本页|以上)?({_SUM}|共 ?计|累计|总数|总人数|汇总|平均[值数分]?|共 ?\d+ ?[人条名件起]|(grand |sub-?)?totals?|sum|average)"
+    rf"({_FIGURES}(记录|数据)?。?$| ?[:(])"
+)
+_GROUP_TOTAL = rf"(?i)^[^,。]{{0,20}}({_SUM}|汇总| 平均值| 计数|total| average) ?(:|:?\(?{_FIGURES}\)?)$"
+_SUMMARY = r"\d ?[人名次件条起%]|[男女]性?:? ?\d"
+_SIGNATURE = (
+    r"(?i)^(\S{0,4}(制表|填表|填报|报送|审核|审批|负责|经办|复核|联系|领导|所长|单位|打印|导出|数据|统计)\S{0,6}|日期|备注|注\d?|"
+    r"\S{0,4}说明|签[字名章]|notes?|source|(prepared|approved|checked|signed|exported|generated)( \w+)?) ?:|"
+    r"\((签[字名章]|[盖公]章)\):?$|^(制表人|填表人|审核人|[盖公]章|以下空白|```|\x1a)$|^第 ?\d+ ?页|^page \d+"
+)
+_SECTION = r"^[一二三四五六七八九十]{1,3}、|^\([一二三四五六七八九十]{1,3}\)"
+_FAR_ROWS = 100
+
+
+def drop_other_rows(
+    grid: Grid, keep: Mask, cells_in_row: Integers, head: Integers
+) -> list[tuple[int, Message, list[str]]]:
+    """Clear ``keep`` for each row that is not a record, and give its place, reason and cells. A possible person stays."""
+    heads = {tuple(row) for row in grid.rows(head)}
+    named = [any(cells) for cells in zip(*heads, strict=True)] or [True] * len(grid.columns)
+    width = int(cells_in_row.max())
+
+    def suspects(place: int) -> Integers:
+        cells = grid.columns[place]
+        marked = cells.matching(f"{_TOTAL}|{_GROUP_TOTAL}" + (f"|{_SIGNATURE}" if place < 3 else ""))
+        marked[cells.codes[head]] |= matches(cells.tidied.take(cells.codes[head]), ".") & (place < 3)
+        return np.flatnonzero(marked.take(cells.codes) & keep) if marked.any() else head[:0]
+
+    # Such rows have a telling word, or else are nearly empty.
+    occupied = np.flatnonzero(keep)
+    sparse = occupied[cells_in_row[occupied] <= min(4, width // 2)]
+    positions = np.unique(np.concatenate([*in_parallel(suspects, range(len(named))), sparse[-5000:], occupied[-5:]]))
+    numbered = any(row[0] in ("序号", "No.") for row in heads)
+    last_full = occupied[cells_in_row[occupied] > max(width // 2, 1)].max(initial=-1)
+    usual = float(np.median(cells_in_row[occupied[:1000]])) if len(occupied) else 0
+    dropped, has_ended = [], False
+    for position, row in zip(positions.tolist(), grid.rows(positions), strict=True):
+        at_end, after_gap = position >= last_full, position > 0 and cells_in_row[position - 1] == 0
+        is_far = after_gap and grid.row_numbers[position] - grid.row_numbers[position - 1] > _FAR_ROWS
+        count = cells_in_row[position]
+        if tuple(row) in heads:
+            reason = Message("repeated header")
+        elif _is_total(row, count < usual, at_end) or (position == occupied[-1] and _adds_up(grid, keep, row)):
+            reason = Message("total")
+        elif _is_note(row, width, at_end, after_gap) or (has_ended and width > 2 and count <= min(2, width // 2)):
+            reason = Message("signature or note")
+        elif width > 2 and count == 1 and row[0] and (numbered or re.match(_SECTION, row[0])):
+            reason = Message("only a row number or a heading")
+        elif (is_far and count == 1 < width) or (after_gap and not any(np.array(row, object)[named])):
+            reason = Message("outside the table")
+        else:
+            continue
+        keep[position], has_ended = False, has_ended or (at_end and tuple(row) not in heads)
+        dropped.append((position, reason, row))
+    return dropped
+
+
+def _is_total(row: list[str], has_gaps: bool, at_end: bool) -> bool:
+    """A total has its label and figures. A remark such as 共3人 stands beside a name or other answers."""
+    cells = [cell for cell in row if not re.match(UNKNOWN, cell)]
+    words = [cell for cell in cells if not looks_like_value(cell)]
+    labels = [word for word in words if len(word) < 60 and re.match(f"{_TOTAL}|{_GROUP_TOTAL[4:]}", word)]
+    if not labels:
+        return False
+    others = [word for word in words if word not in labels and not re.search(_SUMMARY, word)]
+    is_plain = bool(re.match(_PLAIN_TOTAL, labels[0]))
+    if labels[0] == cells[0]:
+        return is_plain or not others
+    if is_plain:
+        return (len(others) <= 2 and has_gaps) or (not others and at_end)
+    return not others and has_gaps and (at_end or bool(re.match(_GROUP_TOTAL, labels[0])))
+
+
+def _adds_up(grid: Grid, keep: Mask, row: list[str]) -> bool:
+    """Whether the last row is a total with no label: nothing but figures, each the sum of those above it."""
+    if row[0] or keep.sum() < 4 or not all(looks_like_value(cell) for cell in row if cell):
+        return False
+
+    def is_sum(cells: Cells) -> bool:
+        values = parse_numbers(cells.tidied, cells.counts).values.take(cells.codes[keep])
+        return bool(np.count_nonzero(values > 0) > 3 and np.isclose(np.nansum(values[:-1]), values[-1]))
+
+    return all(is_sum(cells) for cells, cell in zip(grid.columns, row, strict=True) if cell)
+
+
+def _is_note(row: list[str], width: int, at_end: bool, after_gap: bool) -> bool:
+    cells = [cell for cell in row if not re.match(UNKNOWN, cell)]
+    if all(map(looks_like_value, cells)):
+        return False
+    is_sparse = 2 * len(cells) <= width or (at_end and after_gap)
+    signed = sum(bool(re.search(_SIGNATURE, cell)) for cell in cells)
+    if re.search(_SIGNATURE, cells[0]) and (is_sparse or (signed > 1 and at_end)):
+        return True
+    is_sentence = len(cells) == 1 and cells[0] == row[0] and re.search(r"[:。,]|\S+ \S+ \S+ \S", cells[0])
+    return bool(is_sentence and at_end and after_gap and width > 2)
