@@ -5,11 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import inputs
-from benchmarks.harness import MINGJIAN, Cost, print_table, process, scratch
-
-
-def _shown(cost: Cost) -> str:
-    return f"{cost.seconds:.2f} s, {cost.megabytes:,.0f} MB"
+from benchmarks.harness import MINGJIAN, Cost, in_turns, print_table, process, scratch
 
 
 def _risk(folder: Path, roster: Path) -> dict[str, Cost]:
@@ -35,7 +31,7 @@ def _growth(small: dict[str, Cost], middle: dict[str, Cost], large: dict[str, Co
         growth = (
             f"{large[name].seconds / middle[name].seconds:.1f}x, {large[name].megabytes / middle[name].megabytes:.1f}x"
         )
-        yield [f"`{name}`", *(_shown(costs[name]) for costs in (small, middle, large)), growth]
+        yield [f"`{name}`", *(str(costs[name]) for costs in (small, middle, large)), growth]
 
 
 def main() -> None:
@@ -52,13 +48,11 @@ def main() -> None:
             "`mingjian risk score`": (*MINGJIAN, "risk", "score", model, rosters[-1], "-o", out),
             "`mingjian --help`": (*MINGJIAN, "--help"),
         }
-        # Taking turns lets a slow spell of the machine fall on all alike.
-        rounds = [{title: process(*command) for title, command in commands.items()} for _round in range(5)]
-        costs = {title: min((one[title] for one in rounds), key=lambda cost: cost.seconds) for title in commands}
+        costs = dict(zip(commands, in_turns(commands.values(), rounds=5), strict=True))
         info = next(iter(costs.values()))
         rewrite = f"{read}; frame.to_csv({str(out)!r}, index=False)"
         costs["pandas: `read_csv(...).to_csv(...)`"] = process(sys.executable, "-c", rewrite)
-        rows = ([title, _shown(cost), f"{cost.seconds / info.seconds:.2f}x"] for title, cost in costs.items())
+        rows = ([title, cost, f"{cost.seconds / info.seconds:.2f}x"] for title, cost in costs.items())
         print_table("A million-row roster beside pandas", ["Process", "Cost", "Time against the first"], rows)
         last = "Ten times the rows: time, memory"
         print_table("Rosters as they grow", ["Command", "300 rows", "100,000", "1,000,000", last], _growth(*risk))
@@ -68,7 +62,7 @@ def main() -> None:
             "20,000 rows, 500 columns": inputs.roster(folder, 20_000, extra_columns=473),
             "100,000 rows, 10,000 categories": inputs.roster(folder, 100_000, categories=10_000),
         }
-        rows = ([title, *map(_shown, _risk(folder, roster).values())] for title, roster in shapes.items())
+        rows = ([title, *map(str, _risk(folder, roster).values())] for title, roster in shapes.items())
         print_table("Awkward rosters", ["Roster", *(f"`{command}`" for command in risk[0])], rows)
 
 

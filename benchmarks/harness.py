@@ -27,6 +27,9 @@ class Cost:
     seconds: float
     megabytes: float
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
 
 def seconds(work: Callable[[], object], *, repeats: int = 1) -> float:
     """The shortest of a few runs."""
@@ -48,6 +51,13 @@ def process(*command: object, repeats: int = 1) -> Cost:
         elapsed, peak = map(float, done.stdout.split())
         costs.append(Cost(elapsed, peak / (2**20 if sys.platform == "darwin" else 2**10)))
     return min(costs, key=lambda cost: cost.seconds)
+
+
+def in_turns(commands: Iterable[Sequence[object]], *, rounds: int) -> list[Cost]:
+    """Each command's shortest run. Taking turns lets a slow spell of the machine fall on all alike."""
+    commands = list(commands)
+    runs = [[process(*command) for command in commands] for _round in range(rounds)]
+    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*runs, strict=True)]
 
 
 def scratch() -> tempfile.TemporaryDirectory[str]:

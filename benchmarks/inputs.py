@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xlsxwriter
 
 from pipelines.drills.sample import sample_drills
 from pipelines.risk.sample import sample_roster
@@ -24,6 +25,18 @@ def roster(folder: Path, rows: int, *, extra_columns: int = 0, categories: int =
         frame = frame.join(pd.DataFrame(noise, columns=[f"x{i}" for i in range(extra_columns)]))
     path = folder / f"roster-{rows}-{extra_columns}-{categories}.csv"
     save(frame, path)
+    return path
+
+
+def as_workbook(table: Path) -> Path:
+    """A CSV file as Excel would save it, with shared texts, numbers and dates. Another library writes it, not ours."""
+    frame = pd.read_csv(table, dtype={"身份证号": "str"})
+    path = table.with_suffix(".xlsx")
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        sheet = book.add_worksheet()
+        for place, (name, values) in enumerate(frame.items()):
+            cells = pd.to_datetime(values).dt.date if str(name).endswith("日期") else values
+            sheet.write_column(0, place, [name, *cells.astype(object).where(values.notna(), None)])
     return path
 
 

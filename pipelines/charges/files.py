@@ -19,8 +19,8 @@ from pipelines.i18n import Message
 from pipelines.lazy import cached_property
 from pipelines.storage.source import Source, open_source
 from pipelines.tables import ReadOptions, Table, read_table, read_tables
-from pipelines.tables.readers.delimited import NO_SEPARATOR, encoding_of
 from pipelines.tables.finding import damaged_gzip
+from pipelines.tables.readers.delimited import NO_SEPARATOR, encoding_of
 
 Record = dict[str, Any]
 

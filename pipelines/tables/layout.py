@@ -89,7 +89,8 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     if hidden := [name for name, cells in columns.items() if cells.look.hidden]:
         notices.append(
             Message(
-                "These hidden columns were read: {names}. They stay hidden in an XLSX export, and are left out of others.",
+                "These hidden columns were read: {names}. "
+                "They stay hidden in an XLSX export, and are left out of others.",
                 names=hidden,
             )
         )
@@ -160,7 +161,8 @@ def _units_in_titles(text: str, columns: dict[str, Cells], notices: list[Message
         elif not any(family_of(header_unit(name) or units.get(name, "")) == family_of(unit) for name in columns):
             notices.append(
                 Message(
-                    "The title or notes give the unit {unit}, but not which column it is for. Put it in that column's header.",
+                    "The title or notes give the unit {unit}, but not which column it is for. "
+                    "Put it in that column's header.",
                     unit=unit,
                 )
             )

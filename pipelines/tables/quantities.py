@@ -14,8 +14,8 @@ from pipelines.tables.numbers import MANY, NONE, Numbers, parse_numbers
 from pipelines.tables.spec import ColumnSpec, seen_range
 from pipelines.tables.units import UNITS, factor, family_of, is_measure, is_measured_in, units_like, usual_unit
 
-MISSING_CODES = (-99, -999, -9999, -99999, -999999, -888, -8888, -88888, -777, -7777, -998, -9998, -997, -9997)
-_LIKELY_CODES = (-1, -9, -8, -88, 99, 999, 9999, 99999, 999999, 9999999, 888, 8888, 998, 9998)
+MISSING_CODES = (-99, -999, -9999, -99999, -999999, -888, -8888, -88888, -7777, -9998)
+_LIKELY_CODES = (-1, -9, -8, -88, -777, -998, -997, 99, 999, 9999, 99999, 999999, 9999999, 888, 8888, 998, 9998)
 # No one is aged "none", and a step that never happened did not take no time.
 _NEVER_NONE = re.compile(r"年龄|时间|用时|时长|\b(age|time|min)\b")
 _RATE = re.compile(r"率|比例|占比|\b(rate|share|ratio|percent)")

@@ -15,7 +15,8 @@ _FIGURES = r"[\d ,.%人名条件起次元万个项共男女其中]*"
 # Nothing but a total is called this.
 _PLAIN_TOTAL = rf"^(本页|以上)?({_SUM})({_FIGURES}$| ?[:(])"
 _TOTAL = (
-    rf"(?i)^(本页|以上)?({_SUM}|共 ?计|累计|总数|总人数|汇总|平均[值数分]?|共 ?\d+ ?[人条名件起]|(grand |sub-?)?totals?|sum|average)"
+    rf"(?i)^(本页|以上)?({_SUM}|共 ?计|累计|总数|总人数|汇总|平均[值数分]?|共 ?\d+ ?[人条名件起]|"
+    r"(grand |sub-?)?totals?|sum|average)"
     rf"({_FIGURES}(记录|数据)?。?$| ?[:(])"
 )
 _GROUP_TOTAL = rf"(?i)^[^,。]{{0,20}}({_SUM}|汇总| 平均值| 计数|total| average) ?(:|:?\(?{_FIGURES}\)?)$"
@@ -32,7 +33,7 @@ _FAR_ROWS = 100
 def drop_other_rows(
     grid: Grid, keep: Mask, cells_in_row: Integers, head: Integers
 ) -> list[tuple[int, Message, list[str]]]:
-    """Clear ``keep`` for each row that is not a record, and give its place, reason and cells. A possible person stays."""
+    """Clear ``keep`` for each such row, and give its place, reason and cells. A row that may be a person stays."""
     heads = {tuple(row) for row in grid.rows(head)}
     named = [any(cells) for cells in zip(*heads, strict=True)] or [True] * len(grid.columns)
     width = int(cells_in_row.max())

@@ -59,7 +59,7 @@ def stored_cells(name: str, cells: Cells, *, are_numbers: bool) -> tuple[Floats,
         formats.append(code)
         return left[~read]
 
-    left = np.flatnonzero(matches(texts, r"^.{1,40}$")) if own != () else places[:0]
+    left: Integers = np.flatnonzero(matches(texts, r"^.{1,40}$")) if own != () else places[:0]
     for code in own or ():
         form, typed = number_format(code), texts.take(left)
         numbers = form.read(typed)

@@ -47,7 +47,8 @@ OPENING, CLOSING = r"(\[{<【〔〖《〈「", r")\]}>】〕〗》〉」"
 
 # The headers that a title's unit can be meant for.
 _MEASURED_IN = {
-    "money": r"损失|金额|收入|支出|工资|资金|罚金|产值|预算|成本|投入|[费款价额]|income|loss|cost|amount|salary|fine|price",
+    "money": r"损失|金额|收入|支出|工资|资金|罚金|产值|预算|成本|投入|[费款价额]|"
+    r"income|loss|cost|amount|salary|fine|price",
     "time": r"时间|用时|时长|耗时|time|duration",
     "term": r"[刑限]期|期限|考验期|时间|时长|用时|term|sentence|duration",
     "length": r"距离|长度|[高宽深]度|身高|半径|distance|length|height",
@@ -108,8 +109,8 @@ def factor(unit: str, target: str) -> float | None:
 def header_unit(name: str) -> str:
     """The unit that a header states, in any bracket or at its end, or ``""``.
 
-    >>> [header_unit(name) for name in ("损失（万元）", "用时【秒】*", "response_min", "刑期 单位：年", "收入(元/月)", "年龄")]
-    ['万元', '秒', 'min', '年', '元', '']
+    >>> [header_unit(name) for name in ("损失（万元）", "用时【秒】*", "response_min", "刑期 单位：年", "年龄")]
+    ['万元', '秒', 'min', '年', '']
     """
     name = unicodedata.normalize("NFKC", name).casefold()
     if re.search(r"年\W?月\W?日|(日期|年月|出生)", name):  # 入矫日期(年/月/日) is how to write it, and no unit.

@@ -11,6 +11,7 @@ from pipelines.drills.training import Settings, Study
 from pipelines.risk.sample import sample_roster
 from pipelines.risk.scoring import score
 from pipelines.tables import read_table
+from pipelines.tables.quantities import MISSING_CODES
 from tests.helpers import table_of
 from tests.tables.forms import FORMS
 
@@ -22,7 +23,7 @@ DATES = (
 )
 person = st.tuples(
     st.sampled_from(["盗窃", "抢劫", "贩卖毒品, 容留", '绰号"小王"']),
-    st.integers(-5000, 99_999),
+    st.integers(-5000, 99_999).filter(lambda amount: amount not in MISSING_CODES),
     st.dates(dt.date(1950, 1, 1), dt.date(2040, 1, 1)),
     st.integers(1, 120),
     st.sampled_from(DATES),

@@ -4,11 +4,11 @@ import json
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from python_calamine import CalamineWorkbook
 
 from pipelines.errors import UserError
 from pipelines.tables import read_table
@@ -22,7 +22,7 @@ def csv_rows(data):
 
 
 def xlsx_rows(data):
-    return CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    return [list(row) for row in openpyxl.load_workbook(io.BytesIO(data)).active.values]
 
 
 def test_csv_defuses_formulas_and_leaves_negative_numbers():

@@ -38,7 +38,7 @@ class Batch:
 def number_batches(
     rows: Integers, columns: Integers, values: Floats, styles: Integers, formats: Sequence[str], from_1904: bool
 ) -> Iterator[Batch]:
-    """Cells of numbers as they are shown. ``formats[style]`` is a cell's number format. Old Macs count ``from_1904``."""
+    """Cells of numbers as they are shown. ``formats[style]`` is a cell's format. Old Macs count ``from_1904``."""
     coded_formats = pa.array(formats, pa.string()).dictionary_encode()
     codes, places = coded_formats.dictionary.to_pylist(), coded_formats.indices.to_numpy().take(styles, mode="clip")
     for place in np.flatnonzero(np.bincount(places)).tolist():
