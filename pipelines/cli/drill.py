@@ -1,4 +1,4 @@
-"""``mingjian drill train``, ``drill standards`` and ``drill grade``."""
+"""The ``mingjian drill`` commands."""
 
 import re
 from pathlib import Path
@@ -39,19 +39,20 @@ def train(
     reading: Reading,
 ) -> None:
     """Learn from graded drills and save the model."""
-    from pipelines.drills.indicators import read_indicators
+    from pipelines.drills.reading.checklist import read_checklist
     from pipelines.drills.training import Settings, Study
+    from pipelines.tables import read_tables
 
     common.check_output(output, file, indicators or file)
-    stated = read_indicators(Reading().table(indicators).raw) if indicators else []
-    table = reading.table(file)
+    stated = read_checklist(indicators) if indicators else []
+    table = read_tables(reading.files(file), reading.options)
     study = Study(
         table.raw,
         Settings(target, _listed(grades) if grades else None, stated, ignore or (), by, bins, prune),
     )
     model = study.model(method)
     common.write_bytes(output, model.to_bytes())
-    common.notify([*study.notices, *model.warnings()])
+    common.notify([*table.notices_without(study.specs), *study.notices, *model.warnings()])
     if not as_json:
         common.print_card(model.card())
         return
@@ -78,20 +79,40 @@ def train(
 
 
 @app.command()
+def example(
+    name: Annotated[Literal["fire", "earthquake", "flood", "chemicals", "tabletop"], typer.Argument()],
+    output: Out,
+) -> None:
+    """Write a made-up checklist to edit and give to `standards`."""
+    from pipelines.drills.reading.checklist import indicators_table
+    from pipelines.drills.standards import example as made_up
+    from pipelines.tables.write import save
+
+    save(indicators_table(made_up(name)), output)
+    common.notify(
+        [_("The examples are made up and follow no official standard. Edit, add or delete rows to match your plan.")]
+    )
+
+
+@app.command()
+@reads_files
 def standards(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An indicators table with standard and weight.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An indicators table, or your own evaluation sheet.")],
     output: ModelOut,
     grades: Annotated[str, typer.Option(metavar="LIST", help="From best to worst.")] = "优,良,中,差",
     marks: Annotated[str, typer.Option(metavar="LIST", help="The pass mark of each grade but the worst.")] = "90,75,60",
+    *,
+    reading: Reading,
 ) -> None:
     """With no past drills, make a model from standards and weights."""
-    from pipelines.drills.indicators import read_indicators
+    from pipelines.drills.reading.checklist import read_checklist
     from pipelines.drills.standards import from_standards
 
     common.check_output(output, file)
-    if not all(mark.isdecimal() for mark in _listed(marks)):
+    if not all(re.fullmatch(r"\d+(\.\d+)?", mark) for mark in _listed(marks)):
         raise UserError("Give a pass mark from 1 to 100 for every grade but the worst, highest first.")
-    model = from_standards(read_indicators(Reading().table(file).raw), _listed(grades), list(map(int, _listed(marks))))
+    indicators = [one for _name, path in reading.files(file) for one in read_checklist(path, reading.options)]
+    model = from_standards(indicators, _listed(grades), list(map(float, _listed(marks))))
     common.write_bytes(output, model.to_bytes())
     common.print_card(model.card())
 
@@ -102,11 +123,15 @@ def grade(
     model_file: ModelIn,
     file: File,
     output: Out,
+    drill: Annotated[
+        str | None, typer.Option(metavar="COL", help="Rows that share its value are one drill's evaluators.")
+    ] = None,
     *,
     reading: Reading,
 ) -> None:
     """Give each drill a grade, and targets that reach the next one."""
     from pipelines.drills import grading
+    from pipelines.drills.export import export
     from pipelines.drills.model import DrillModel
     from pipelines.tables.write import format_of, save
 
@@ -114,7 +139,23 @@ def grade(
     common.check_output(output, file, model_file)
     model = DrillModel.load(model_file)
     table = reading.table(file, for_model=model.specs)
-    grades = grading.grade(model, table.raw)
-    save(grades.export(table.raw, form), output)
-    common.notify([*grades.notices, *model.warnings()])
-    common.say(_("Wrote {rows:,} rows to {path}.", rows=len(table), path=output))
+    grades = grading.grade(model, table.raw, drill=drill)
+    save(export(grades, table.raw, form), output)
+    common.notify([*grades.notices, *grades.ungraded_notices(), *model.warnings()])
+    common.say(_("Wrote {rows:,} rows to {path}.", rows=len(grades), path=output))
+
+
+@app.command()
+def sheet(
+    model_file: ModelIn,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="OUT", help="An .xlsx to fill in, or a .docx to print.")
+    ],
+) -> None:
+    """Write a blank sheet for evaluators that fits a model."""
+    from pipelines.drills.model import DrillModel
+    from pipelines.reports.drills.sheet import sheet_to_fill, sheet_to_print
+
+    if not (make := {".xlsx": sheet_to_fill, ".docx": sheet_to_print}.get(output.suffix.lower())):
+        raise UserError("The output {path} must end in .xlsx or .docx.", path=output)
+    common.write_bytes(output, make(DrillModel.load(model_file)))

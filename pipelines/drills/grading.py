@@ -1,206 +1,182 @@
-"""Grade many drills, each with its targets for the next grade."""
+"""Grade many drills, each from one row or from several evaluators' rows."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from pipelines.drills.advice import targets, with_targets
+from pipelines.drills.marking import notes
+from pipelines.drills.marking.changes import Change, changes
+from pipelines.drills.marking.marks import Marks, mark
+from pipelines.drills.marking.merging import merge
+from pipelines.drills.marking.targets import Targets, set_targets
 from pipelines.drills.model import DrillModel, Grader
-from pipelines.errors import UserError
-from pipelines.i18n import Message, _, join
+from pipelines.drills.reading.observations import Observations, observe
+from pipelines.i18n import Message, _
 from pipelines.lazy import cached_property
-from pipelines.questions import value_text
-from pipelines.tables import ColumnSpec
-from pipelines.tables.cells import Integers
-from pipelines.tables.frames import as_numbers, conform
-from pipelines.tables.write import Format, with_columns
+from pipelines.tables.cells import Cells, Floats, Integers, Mask
+from pipelines.tables.fields import find_column
+from pipelines.tables.frames import conform
 
-
-@dataclass(frozen=True)
-class Change:
-    """One target. For a category, ``current`` and ``target`` are places among its answers."""
-
-    spec: ColumnSpec
-    current: float
-    target: float
-    is_bound: bool
-
-    def __str__(self) -> str:
-        values = {
-            "name": self.spec.name,
-            "current": value_text(self.current, self.spec),
-            "target": value_text(self.target, self.spec),
-        }
-        if not self.is_bound or self.spec.kind == "category":
-            return _("{name} from {current} to {target}", **values)
-        if self.target < self.current:
-            return _("{name} from {current} to at most {target}", **values)
-        return _("{name} from {current} to at least {target}", **values)
-
-    def to_json(self) -> dict[str, Any]:
-        """The change with values as they would be typed into the file."""
-        current, target = (
-            self.spec.categories[int(v)] if self.spec.categories else v for v in (self.current, self.target)
-        )
-        return {"indicator": self.spec.name, "current": current, "target": target}
-
-
-@dataclass(frozen=True)
-class Advice:
-    """Changes that together earn ``rank``. With none, ``rank`` is the drill's own."""
-
-    changes: list[Change]
-    rank: int
+NO_GRADE = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Grades:
-    """``group`` is each drill's place among the model's groups, or -1 for the model of all drills."""
+    """``sheets`` are the rows as they were read, ``drill_of`` is each one's drill, and ``observed`` has one a drill.
+
+    ``apart`` marks, by indicator and drill, where evaluators disagree; it is None if each drill is one row.
+    ``group`` is each drill's place among the model's groups, or -1 for the model of all drills.
+    """
 
     model: DrillModel
-    frame: pd.DataFrame
+    sheets: Observations
+    drill_of: Integers
+    observed: Observations
+    apart: Mask | None
     group: Integers
     notices: list[Message]
 
-    def parts(self) -> Iterator[tuple[Grader, Integers]]:
-        """Each grader in use, with the positions of its drills."""
-        graders = [*self.model.document.groups.values(), self.model.document.general]
-        return ((graders[group], np.flatnonzero(self.group == group)) for group in np.unique(self.group))
+    def __len__(self) -> int:
+        return len(self.observed)
 
-    def take(self, rows: Integers) -> "Grades":
+    def take(self, drills: Integers) -> Grades:
         """Some of the drills, by position."""
-        return replace(self, frame=self.frame.take(rows), group=self.group[rows])
+        place = np.full(len(self), -1)
+        place[drills] = np.arange(len(drills))
+        rows = np.flatnonzero(place[self.drill_of] >= 0)
+        return replace(
+            self,
+            sheets=self.sheets.take(rows),
+            drill_of=place[self.drill_of[rows]],
+            observed=self.observed.take(drills),
+            apart=None if self.apart is None else self.apart[:, drills],
+            group=self.group[drills],
+        )
 
     @cached_property
+    def parts(self) -> list[tuple[Grader, Integers, Observations, Marks]]:
+        """Each grader in use, with the positions, observations and marks of its drills."""
+        graders = [*self.model.document.groups.values(), self.model.document.general]
+        parts: list[tuple[Grader, Integers, Observations, Marks]] = []
+        for group in np.unique(self.group).tolist() or [-1]:
+            drills = np.flatnonzero(self.group == group)
+            observed = self.observed if len(drills) == len(self) else self.observed.take(drills)
+            parts.append((graders[group], drills, observed, mark(graders[group], observed)))
+        return parts
+
+    @cached_property
+    def marks(self) -> Marks:
+        """The points behind the grades."""
+        return Marks.gathered([(marks, drills) for _grader, drills, _observed, marks in self.parts])
+
+    @property
     def ranks(self) -> Integers:
-        """Each drill's grade, from 0, the worst."""
-        ranks = np.zeros(len(self.frame), int)
-        for grader, rows in self.parts():
-            ranks[rows] = grader.rule.rank(self.frame.take(rows))
-        return ranks
+        """Each drill's grade from 0, the worst, or `NO_GRADE`."""
+        return np.where(self.marks.graded, self.marks.ranks, NO_GRADE)
 
-    def advice(self, steps: int = 1) -> list[Advice]:
-        """For each drill, the smallest change that raises its grade by at least ``steps``."""
-        advice = [Advice([], rank) for rank in self.ranks.tolist()]
-        for grader, rows in self.parts():
-            frame = self.frame.take(rows)
-            wanted = targets(grader, self.model.specs, frame, self.ranks[rows] + steps)
-            reached = grader.rule.rank(with_targets(frame, wanted))
-            for i in np.flatnonzero(wanted.notna().any(axis=1)):
-                advice[rows[i]] = Advice([], int(reached[i]))
-            for name, values in wanted.items():
-                moved = values.notna().to_numpy()
-                for row, now, goal in zip(
-                    rows[moved].tolist(),
-                    as_numbers(frame[name])[moved].tolist(),
-                    values[moved].tolist(),
-                    strict=True,
-                ):
-                    advice[row].changes.append(Change(self.model.specs[name], now, goal, grader.rule.card is not None))
-        return advice
+    @property
+    def scores(self) -> Floats:
+        """Each drill's score out of 100; NaN with no grade, or under a tree."""
+        return np.where(self.marks.graded, self.marks.scores, np.nan)
 
-    def assumptions(self) -> list[list[str]]:
-        """For each drill, what was assumed about its blank or unseen values."""
-        notes: list[list[str]] = [[] for _row in range(len(self.frame))]
-        for grader, rows in self.parts():
-            for text, where in _assumed(grader, self.model.specs, self.frame.take(rows)):
-                for row in rows[where].tolist():
-                    notes[row].append(text)
+    @property
+    def names(self) -> list[str | None]:
+        """Each drill's grade by name."""
+        return np.array([*self.model.document.grades[::-1], None], object)[self.ranks].tolist()
+
+    def targets(self, steps: int = 1) -> Targets:
+        """For each drill, changes that raise its grade by at least ``steps``."""
+        reached, changes = self.ranks, []
+        for grader, drills, observed, marks in self.parts:
+            found = set_targets(grader, observed, marks, marks.ranks + steps)
+            reached[drills] = np.where(marks.graded, found.reached, NO_GRADE)
+            changes.append((drills[found.drills], found.items, found.values))
+        drills, items, values = map(np.concatenate, zip(*changes, strict=True))
+        return Targets(drills, items, values, reached)
+
+    def changes(self, targets: Targets) -> list[Change]:
+        """Targets one by one, in words and values."""
+        return changes(self.observed, targets, bounds=self.is_scored)
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether any drill's rule gives points."""
+        return not all(grader.rule.tree for grader, *_rest in self.parts)
+
+    def problems(self) -> Iterator[notes.Said]:
+        """Why drills have no grade."""
+        yield from notes.mistakes(self.sheets, self.drill_of)
+        yield from notes.gaps(self.observed, self.marks)
+
+    def remarks(self) -> Iterator[notes.Said]:
+        """What was left out or assumed."""
+        for grader, drills, observed, marks in self.parts:
+            yield from ((drills[own], text) for own, text in notes.remarks(grader, observed, marks))
         if by := self.model.document.group_by:
             text = _("This {column} has no model of its own, so the model of all drills was used.", column=by.name)
-            for row in np.flatnonzero(self.group < 0).tolist():
-                notes[row].append(text)
-        return notes
+            yield np.flatnonzero(self.group < 0), text
 
-    def why_no_advice(self, grader: Grader, rank: int) -> str:
-        """What to say to a drill that gets no targets."""
-        if rank == len(self.model.document.grades) - 1:
-            return _("This is already the best grade.")
-        if not any(indicator.can_advise for indicator in grader.indicators):
-            return _("No advice: no indicator is both controllable and confirmed in its direction.")
-        return _("No change in the controllable indicators, within the range seen, reaches a better grade.")
+    def why_no_targets(self) -> pa.Array:
+        """What to say to each drill if it gets no targets."""
+        reasons = [
+            "",
+            _("This is already the best grade."),
+            _("No grade is better until every veto item meets its standard."),
+            _("No advice: no indicator is both controllable and confirmed in its direction."),
+            _("No change in the controllable indicators, within the range seen, reaches a better grade."),
+        ]
+        cases = [
+            self.ranks == NO_GRADE,
+            self.ranks == len(self.model.document.grades) - 1,
+            self.marks.vetoed.any(axis=0),
+            not any(indicator.can_advise for indicator in self.model.indicators),
+        ]
+        return pa.array(reasons).take(np.select(cases, range(4), 4))
 
-    def export(self, own: pd.DataFrame, form: Format) -> pd.DataFrame:
-        """The user's ``own`` columns with ours added; for JSON Lines, ours under their fixed keys."""
-        names = np.array(self.model.document.grades[::-1], object)
-        advice, notes = self.advice(), self.assumptions()
-        advised = names[[one.rank for one in advice]]
-        why_not = np.full(len(advice), "", object)
-        for grader, rows in self.parts():
-            why_not[rows] = np.array([self.why_no_advice(grader, rank) for rank in range(len(names))], object)[
-                self.ranks[rows]
-            ]
-        if form == "jsonl":
-            added = {
-                "row": own.index,
-                "grade": names[self.ranks],
-                "advice": [[change.to_json() for change in one.changes] for one in advice],
-                "advised_grade": advised,
-                "notes": [
-                    said if one.changes else [*said, why] for one, said, why in zip(advice, notes, why_not, strict=True)
-                ],
-            }
-            return pd.DataFrame(added)
-        text, between = lru_cache(None)(str), _("; ")
-        added = {
-            _("grade"): names[self.ranks],
-            _("advice"): [
-                between.join(map(text, one.changes)) or why for one, why in zip(advice, why_not, strict=True)
-            ],
-            _("advised_grade"): advised,
-            _("notes"): [" ".join(said) for said in notes],
-        }
-        return with_columns(own, pd.DataFrame(added))
+    def ungraded_notices(self, most: int = 10) -> list[str]:
+        """How many drills have no grade, and why the first few do not."""
+        drills = np.flatnonzero(self.ranks == NO_GRADE)
+        if not len(drills):
+            return []
+        first, said = self.take(drills[:most]), [_("Drills with no grade: {count:,}", count=len(drills))]
+        for texts in notes.by_drill(len(first), notes.mistakes(first.sheets, first.drill_of)).to_pylist():
+            said += texts[:3]
+        for row, texts in zip(
+            first.observed.rows,
+            notes.by_drill(len(first), notes.gaps(first.observed, first.marks)).to_pylist(),
+            strict=True,
+        ):
+            said += [_("Row {row}: {text}", row=row, text=text) for text in texts[:3]]
+        return said
 
 
-def grade(model: DrillModel, frame: pd.DataFrame) -> Grades:
-    """Grade a raw or typed frame whose columns may be in any order and spelling."""
+def grade(model: DrillModel, frame: pd.DataFrame, *, drill: str | Integers | None = None) -> Grades:
+    """Grade a raw or typed frame whose columns may be in any order and spelling.
+
+    Rows that share a value in the column ``drill``, or in an array with one for each row, are one drill's evaluators.
+    """
     document = model.document
-    typed = conform(frame, document.specs)
+    sheets, notices = observe(frame, model.indicators, model.specs)
     group = np.full(len(frame), -1)
     if document.group_by:
         answers = conform(frame, [document.group_by], strict=False).frame[document.group_by.name]
         group = pd.Index(list(document.groups), dtype="str").get_indexer(answers.astype("str"))
-    if not (available := document.general.rule.available(typed.frame)).all():
-        raise UserError(
-            "Row {row} has no indicator that applies, so it cannot be graded. Fill in at least one.",
-            row=frame.index[available.argmin()],
-        )
-    notices = typed.notices
-    if not document.general.rule.rescales and len(rows := frame.index[typed.frame.isna().mean(axis=1) > 2 / 3]):
-        notices.append(
-            Message("These rows lack most answers, so their results say little: {rows}", rows=join(rows[:11], most=10))
-        )
-    return Grades(model, typed.frame, group, notices)
+    if drill is None or not len(frame):
+        return Grades(model, sheets, np.arange(len(frame)), sheets, None, group, notices)
+    drill_of = pd.factorize(_drill_keys(frame, drill) if isinstance(drill, str) else drill)[0]
+    observed, apart = merge(document.general, sheets, drill_of)
+    return Grades(
+        model, sheets, drill_of, observed, apart, pd.Series(group).groupby(drill_of).max().to_numpy(), notices
+    )
 
 
-def _assumed(grader: Grader, specs: dict[str, ColumnSpec], frame: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
-    rule = grader.rule
-    for item in rule.card.items if rule.card else ():
-        name, blank = item.columns[0], item.answer(frame) == item.questions[0].size
-        if rule.rescales:
-            yield _("{name} does not apply, so the other indicators are marked out of 100.", name=name), blank
-        elif any(item.points):
-            yield (
-                _(
-                    "{name} is blank or unseen, so it gets a typical drill's {points} points.",
-                    name=name,
-                    points=item.points[-1],
-                ),
-                blank,
-            )
-    if tree := rule.tree:
-        leaves = tree.route(frame)
-        given = {question.column: question for question in tree.questions}
-        answers = {name: question.answer(frame) for name, question in given.items()}
-        for number, node in enumerate(tree.nodes):
-            for answer in node.assumed if node.question else ():
-                name = node.question.column  # type: ignore[union-attr]
-                if (where := answers[name] == answer).any():
-                    taken = tree.rule(node.children[answer])[-1].values_text(specs[name])
-                    text = _("{name} is blank or unseen here, so it was taken as: {value}", name=name, value=taken)
-                    yield text, where & tree.reaches(number, leaves)
+def _drill_keys(frame: pd.DataFrame, column: str) -> Integers:
+    """Equal for rows of one drill. A row that names none stands alone."""
+    cells = Cells.from_series(frame.rename(columns=str)[find_column(column, map(str, frame.columns))])
+    keys = cells.tidied.dictionary_encode().indices.to_numpy().take(cells.codes)
+    return np.where(cells.filled(), keys, -1 - np.arange(len(frame)))

@@ -1,28 +1,30 @@
-"""What a planner knows about an indicator: its unit, which way is better, and whether it can be changed."""
+"""What a planner knows about an indicator: its unit, which way is better, and the standard that it is held to."""
 
+import math
 import re
-from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
-import pandas as pd
-
-from pipelines.errors import UserError
+from pipelines.i18n import _
 from pipelines.storage.model_file import Record
 from pipelines.tables import ColumnSpec
-from pipelines.tables.categories import answer_parts, find_answer
-from pipelines.tables.cells import tidy
-from pipelines.tables.fields import header_words, match_columns
-from pipelines.tables.frames import conform
+from pipelines.tables.fields import header_words
+from pipelines.tables.units import UNITS
 
 Better = Literal["high", "low"]
 
+AWARDED = ("得分", "points")  # the unit of an item whose points the evaluator awards directly
+_TIME = re.compile(r"(时间|用时|时长|耗时|\btime|\bmin|\bminutes)$")
+_SHARE = re.compile(r"((?<![效频速功倍])率|成功率|比例|占比|\bshare|\bpercentage)$")
+_COUNT = re.compile(r"(人数|次数|个数|\bcasualties|\binjuries|\bdeaths)$")
+
 
 class Indicator(Record):
-    """``better`` is ``confirmed`` if the planner or a preset gave it; otherwise it is a proposal.
+    """One thing that is measured or ticked in a drill.
 
-    A category's direction is along ``order``. ``cuts`` are official bins. With no history, a value
-    at the ``standard`` earns the full ``weight``, and one at the ``limit`` earns nothing.
+    ``better`` is ``confirmed`` if the planner or a preset gave it; otherwise the data proposed it. A checklist item's
+    direction is along ``order``, and its ``standard`` is a place in it. ``cuts`` are official bins. With no history,
+    a value at the ``standard`` earns the full ``weight``, and one at the ``limit`` earns nothing. Missing the standard
+    of a ``veto`` gives the worst grade. A timed item may run between two events of the log.
     """
 
     name: str
@@ -35,6 +37,11 @@ class Indicator(Record):
     standard: float | None = None
     limit: float | None = None
     weight: float | None = None
+    section: str = ""
+    veto: bool = False
+    guide: str = ""
+    from_event: str = ""
+    to_event: str = ""
 
     @property
     def sign(self) -> int:
@@ -46,124 +53,78 @@ class Indicator(Record):
         """Whether targets may be set for it."""
         return self.controllable and self.confirmed and self.better is not None
 
+    @property
+    def is_time(self) -> bool:
+        """Whether it is how long something took."""
+        return self._is("time", _TIME)
 
-# The end of a name -> its unit, the better direction, and whether planners can change it directly.
-_PRESETS: dict[str, tuple[str, Better, bool]] = {
-    r"(接警|报警|出警|响应|到场|到达|到位|集结|上报|报告)(时间|用时|时长)": ("分钟", "low", True),
-    r"(救援|处置|疏散|灭火|清点|控制)(时间|用时|时长)": ("分钟", "low", True),
-    r"\b(alarm|response|arrival|dispatch|rescue|evacuation|roll call) (time|min\w*)": ("min", "low", True),
-    r"(到位|参与|参演|合格|完好|正确|覆盖|配备|疏散)率": ("%", "high", True),
-    r"(人员|资源|物资)到位(情况)?|\b(responders|resources|personnel|staff) in place": ("", "high", True),
-    r"经济损失|财产损失|\b(economic|property) loss": ("", "low", False),
-    r"(伤亡|死亡|受伤|失踪)(人数|数)?|\b(casualties|deaths|injuries|fatalities)": ("", "low", False),
-}
-_HEADERS = {
-    "indicator": "指标",
-    "better": "方向",
-    "controllable": "可控",
-    "unit": "单位",
-    "standard": "标准值",
-    "limit": "零分值",
-    "weight": "权重",
-    "cuts": "分界点",
-    "order": "顺序",
-}
-_DIRECTIONS: dict[str, Better] = dict.fromkeys(("high", "higher", "高", "越高越好", "越大越好", "越多越好"), "high")
-_DIRECTIONS |= dict.fromkeys(("low", "lower", "低", "越低越好", "越小越好", "越少越好", "越短越好"), "low")
+    @property
+    def is_share(self) -> bool:
+        """Whether it is a part of a whole."""
+        return self._is("%", _SHARE)
 
+    @property
+    def is_count(self) -> bool:
+        """Whether it counts people or things."""
+        return self.unit in ("次", "处", "个", "项", "起", "times") or self._is("people", _COUNT)
 
-def preset(spec: ColumnSpec) -> Indicator:
-    """An indicator as far as its name and values tell.
+    def _is(self, family: str, name: re.Pattern[str]) -> bool:
+        if self.order or self.unit:
+            return UNITS.get(self.unit.casefold(), ("",))[0] == family
+        return bool(name.search(header_words(self.name)))
 
-    >>> preset(ColumnSpec("接警时间", "number")).better, preset(ColumnSpec("personnel", "number")).better
-    ('low', None)
-    """
-    no, yes = (find_answer(word, spec.categories) for word in ("no", "yes"))
-    yes_or_no = (no, yes) if no and yes else ()
-    indicator = Indicator(name=spec.name, unit=spec.unit, order=spec.categories if spec.ordered else yes_or_no)
-    words = re.sub(r" \S*元$", "", header_words(spec.name))
-    for pattern, (unit, better, controllable) in _PRESETS.items():
-        if spec.kind == "number" and re.search(f"({pattern})$", words):
-            unit = spec.unit or ("" if spec.is_fraction and unit == "%" else unit)
-            return Indicator(name=spec.name, unit=unit, better=better, confirmed=True, controllable=controllable)
-    return indicator
+    @property
+    def full_points(self) -> float:
+        """Its weight, which is 1 unless stated."""
+        return 1.0 if self.weight is None else self.weight
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The values that earn nothing and everything. By default twice the standard earns nothing, or half of it."""
+        if self.order:
+            last = len(self.order) - 1.0
+            return (0.0, last) if self.sign > 0 else (last, 0.0)
+        assert self.standard is not None
+        usual = self.standard - self.sign * (abs(self.standard) / (1 if self.sign < 0 else 2) or 1)
+        return usual if self.limit is None else self.limit, self.standard
 
-def read_indicators(frame: pd.DataFrame) -> list[Indicator]:
-    """An indicators table, under English or Chinese headers. Its index gives the row numbers for messages."""
-    chinese = match_columns(_HEADERS.values(), frame.columns)
-    headers = {key: chinese[name] for key, name in _HEADERS.items() if name in chinese}
-    headers |= match_columns(_HEADERS, frame.columns)
-    if absent := [key for key in ("indicator", "better", "controllable") if key not in headers]:
-        raise UserError(
-            "The indicators table needs the columns indicator, better and controllable. It lacks: {absent}",
-            absent=absent,
-        )
-    cells = frame[list(headers.values())].astype("str").fillna("").set_axis(list(headers), axis=1)
-    rows = {
-        row: {key: re.sub(r"^[-—/]+$|^[≤≥]", "", tidy(text)) for key, text in values.items()}
-        | {"indicator": values["indicator"].strip()}
-        for row, values in cells.iterrows()
-    }
-    indicators = [_indicator(row, values) for row, values in rows.items() if values["indicator"]]
-    names = [indicator.name for indicator in indicators]
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise UserError("These indicators are listed twice: {names}", names=repeated)
-    return indicators
+    @property
+    def required(self) -> float:
+        """The value that meets its standard, NaN if it has none. For a checklist item it is the best, unless stated."""
+        if self.standard is not None:
+            return self.standard
+        return self.ends[1] if self.order else math.nan
 
+    def spec(self) -> ColumnSpec:
+        """How to read its cells when no history has shown what they look like."""
+        if self.order:
+            return ColumnSpec(self.name, "category", categories=self.order, ordered=True)
+        seen = None
+        if self.is_share and self.unit != "%" and max(self.ends) <= 1:
+            seen = (0.0, 1.0)
+        elif self.unit == "%" and (self.standard or 0) > 20:  # so 0.98 can only mean 98%
+            seen = (5.0, 100.0)
+        return ColumnSpec(self.name, "number", unit="" if self.unit in AWARDED else self.unit.casefold(), seen=seen)
 
-def indicators_table(indicators: Iterable[Indicator]) -> pd.DataFrame:
-    """The table that `read_indicators` reads. A direction that is only proposed is left blank."""
-    rows = [
-        indicator.model_dump()
-        | {
-            "indicator": indicator.name,
-            "better": indicator.better if indicator.confirmed else "",
-            "controllable": "yes" if indicator.controllable else "no",
-            "cuts": "; ".join(f"{cut:.10g}" for cut in indicator.cuts),
-            "order": "; ".join(indicator.order),
-        }
-        for indicator in indicators
-    ]
-    return pd.DataFrame(rows, columns=list(_HEADERS))
+    def text(self, value: float) -> str:
+        """A number as a planner writes it.
 
+        >>> [Indicator(name="x", unit="min").text(value) for value in (3 + 28 / 60, 0.75, 4, 3.47)]
+        ['3 min 28 s', '45 s', '4 min', '3.47 min']
+        """
+        unit = "" if self.unit in AWARDED else self.unit
+        if UNITS.get(unit) == ("time", 1) and value > 0 and abs(value * 60 - round(value * 60)) < 1e-4:
+            minutes, seconds = divmod(round(value * 60), 60)
+            if seconds:
+                return _("{m} min {s} s", m=minutes, s=seconds) if minutes else _("{s} s", s=seconds)
+        return f"{round(value, 6):.10g}{' ' if unit.isalpha() and unit.isascii() else ''}{unit}"
 
-def _indicator(row: object, cells: dict[str, str]) -> Indicator:
-    def refuse(column: str, expected: str) -> UserError:
-        return UserError(
-            "Row {row} of the indicators table has “{value}” under {column}. Write it like this: {expected}",
-            row=row,
-            value=cells[column],
-            column=column,
-            expected=expected,
-        )
-
-    def numbers(column: str, texts: list[str]) -> list[float]:
-        spec = ColumnSpec(column, "number", unit=cells.get("unit", "") if column != "weight" else "")
-        values = conform(pd.DataFrame({column: texts}, dtype="str"), [spec], strict=False).frame[column]
-        if np.isnan(values).any():
-            raise refuse(column, "5; 10" if column == "cuts" else "5")
-        return values.tolist()
-
-    better = _DIRECTIONS.get(cells["better"].casefold())
-    controllable = find_answer(
-        {"可控": "yes", "不可控": "no", "": "no"}.get(cells["controllable"], cells["controllable"]), ["no", "yes"]
-    )
-    if cells["better"] and not better:
-        raise refuse("better", "high / low")
-    if controllable is None:
-        raise refuse("controllable", "yes / no")
-    extra: dict[str, Any] = {
-        key: numbers(key, [cells[key]])[0] for key in ("standard", "limit", "weight") if cells.get(key)
-    }
-    if cells.get("cuts"):
-        extra["cuts"] = sorted(set(numbers("cuts", re.split(r"[;,、 ]+", cells["cuts"].strip(";,、")))))
-    return Indicator(
-        name=cells["indicator"],
-        unit=cells.get("unit", ""),
-        better=better,
-        confirmed=better is not None,
-        controllable=controllable == "yes",
-        order=answer_parts(cells.get("order", "")),
-        **extra,
-    )
+    def standard_text(self, value: float | None = None) -> str:
+        """Its standard, or another reference ``value``, with the sign that says which way is better."""
+        value = self.required if value is None else value
+        if math.isnan(value):
+            return "–"
+        if self.order:
+            return self.order[int(value)]
+        is_plain = not self.confirmed or self.unit in AWARDED or (value == 0 and self.sign < 0)
+        return ("" if is_plain else "≥ " if self.sign > 0 else "≤ ") + self.text(value)

@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 import datetime as dt
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 from pydantic import NonNegativeInt
 
 from pipelines.drills.indicators import Indicator
 from pipelines.drills.rule import METHODS, Rule
+from pipelines.errors import UserError
 from pipelines.i18n import _, join
 from pipelines.lazy import cached_property
-from pipelines.storage.model_file import Record, SavedModel, damaged, dump_model, load_model
+from pipelines.storage.model_file import Arrays, Record, SavedModel, damaged, dump_model, load_model
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Floats
+
+GRADES = ("优", "良", "中", "差")
+
+
+def check_grades(grades: Sequence[str]) -> None:
+    """Refuse a list of grades that cannot be used."""
+    if len(set(grades)) != len(grades) or not 2 <= len(grades) <= 12 or not all(grades):
+        raise UserError("Give from 2 to 12 different grades, best first.")
 
 
 class Grader(Record):
@@ -30,6 +41,17 @@ class Grader(Record):
     accuracy: float | None = None
     commonest: float | None = None
     beats_commonest: bool = True
+
+    @property
+    def validation(self) -> str:
+        """How a learned rule fared, in words; empty for standards."""
+        if self.accuracy is None:
+            return ""
+        return _(
+            "{accuracy:.0%} right on held-out drills; always giving the commonest grade is {commonest:.0%} right",
+            accuracy=self.accuracy,
+            commonest=self.commonest,
+        )
 
 
 class Document(Record):
@@ -58,6 +80,25 @@ class DrillModel(SavedModel):
         """The indicators' specs by name."""
         return {spec.name: spec for spec in self.document.specs}
 
+    @property
+    def indicators(self) -> tuple[Indicator, ...]:
+        """The indicators, in the order of `specs`."""
+        return self.document.general.indicators
+
+    @cached_property
+    def sections(self) -> dict[str, list[int]]:
+        """The places of each section's indicators; empty if none has a section. Those without one are under ``""``."""
+        sections: dict[str, list[int]] = {}
+        for place, indicator in enumerate(self.indicators):
+            sections.setdefault(indicator.section, []).append(place)
+        return sections if any(sections) else {}
+
+    def pass_marks(self, grader: Grader | None = None) -> list[str]:
+        """The score that earns each grade, best first."""
+        rule = (grader or self.document.general).rule
+        pairs = zip(rule.ranks[1:], rule.cutoffs, strict=True)
+        return [f"{self.grade_of(rank)} ≥ {cutoff:g}" for rank, cutoff in pairs][::-1]
+
     def grade_of(self, rank: float) -> str:
         """A rank's name."""
         return self.document.grades[-1 - int(rank)]
@@ -75,7 +116,7 @@ class DrillModel(SavedModel):
 
     @classmethod
     def _from_file(cls, data: bytes) -> DrillModel:
-        document, arrays = load_model(data, "drills", Document)
+        document, arrays = load_model(data, "drills", Document, {1: _exact_standards})
         model = cls(document, arrays.get("past", np.empty(0)))
         if not model._is_whole():
             raise damaged()
@@ -91,6 +132,7 @@ class DrillModel(SavedModel):
         return all(
             [indicator.name for indicator in grader.indicators] == list(specs) == list(grader.seen)
             and all(question.fits(specs.get(question.column)) for question in grader.rule.questions)
+            and all(_can_mark(one, specs[one.name], grader.rule) for one in grader.indicators)
             and all(rank in ranks for rank in grader.rule.ranks)
             and all(node.value in ranks for node in (grader.rule.tree.nodes if grader.rule.tree else ()))
             for grader in (self.document.general, *self.document.groups.values())
@@ -122,22 +164,23 @@ class DrillModel(SavedModel):
             (_("Model"), str(METHODS[grader.rule.method])),
             (_("Version"), f"{self.version} ({document.trained_on})"),
             (_("Grades"), join(document.grades)),
-            (_("Indicators"), join(self.specs)),
+            (_("Indicators"), join(self.specs, most=30)),
         ]
+        if cutoffs := self.pass_marks(grader):
+            card.append((_("Pass marks"), join(cutoffs)))
+        if sections := [name for name in self.sections if name]:
+            card.append((_("Sections"), join(sections)))
+        if vetoes := [indicator.name for indicator in grader.indicators if indicator.veto]:
+            card.append((_("Veto items"), join(vetoes)))
         if grader.accuracy is not None:
             graded = [f"{self.grade_of(rank)} {count:,}" for rank, count in enumerate(grader.counts)]
-            checked = _(
-                "{accuracy:.0%} right on held-out drills; always giving the commonest grade is {commonest:.0%} right",
-                accuracy=grader.accuracy,
-                commonest=grader.commonest,
-            )
             kept = _(
                 "the indicator values and grades of {count:,} past drills, to show similar ones; no names or dates",
                 count=len(self.past),
             )
             card += [
                 (_("Past drills"), join(graded[::-1])),
-                (_("Validation"), checked),
+                (_("Validation"), grader.validation),
                 (_("The file keeps"), kept),
             ]
         if document.group_by:
@@ -154,3 +197,24 @@ class DrillModel(SavedModel):
         if unconfirmed := [indicator.name for indicator in grader.indicators if not indicator.confirmed]:
             card.append((_("No advice until the direction is confirmed"), join(unconfirmed)))
         return card
+
+
+def _can_mark(indicator: Indicator, spec: ColumnSpec, rule: Rule) -> bool:
+    if indicator.order and (
+        indicator.order != spec.categories or indicator.required not in range(len(spec.categories))
+    ):
+        return False
+    if rule.method != "standards":
+        return True
+    return not np.isnan(indicator.required) and indicator.full_points >= 0 and len(set(indicator.ends)) == 2
+
+
+def _exact_standards(document: dict[str, Any], _arrays: Arrays) -> None:
+    """Format 1 marked standards through a card of rounded points. The standards that it was made from replace it."""
+    general = document["general"]
+    if general["rule"].get("rescales"):
+        general["rule"]["card"] = None
+        general["indicators"] = [dict(indicator, order=()) for indicator in general["indicators"]]
+        document["specs"] = [asdict(Indicator.model_validate(one).spec()) for one in general["indicators"]]
+    for grader in (general, *document["groups"].values()):
+        grader["rule"].pop("rescales", None)

@@ -1,34 +1,47 @@
-"""One drill's grade, explained: its basis, its weaknesses, targets for each better grade, and similar drills."""
+"""One drill's grade, explained: its sections, its weaknesses, targets for each better grade, and similar drills."""
 
-import datetime as dt
-import uuid
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+import math
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from pipelines.drills.grading import Advice, Grades
+from pipelines.drills.grading import NO_GRADE, Grades
 from pipelines.drills.indicators import Indicator
+from pipelines.drills.marking.changes import Change, changes
+from pipelines.drills.marking.notes import by_drill
+from pipelines.drills.marking.targets import Targets, urgency
 from pipelines.drills.model import DrillModel, Grader
+from pipelines.drills.reading.observations import Observations, Status
 from pipelines.i18n import _
-from pipelines.questions import value_text
-from pipelines.storage.workspace import Action, Entry, check_override
-from pipelines.tables.frames import as_numbers
-from pipelines.trees import Node, Tree
-from pipelines.trees.drawing import TINTS, Look
+from pipelines.lazy import cached_property
+
+
+def points_text(points: float) -> str:
+    """Points to two decimals, rounded down, so that a score never looks as if it had reached a pass mark.
+
+    >>> points_text(74.999), points_text(76.1), points_text(100)
+    ('74.99', '76.1', '100')
+    """
+    return f"{math.floor(points * 100 + 1e-6) / 100:g}"
 
 
 @dataclass(frozen=True)
-class Reading:
-    """One indicator in one drill. ``reference`` is its standard, or the middle value of the best past drills."""
+class Finding:
+    """One indicator in one drill. ``reference`` is its standard, or the middle value of the best past drills.
+
+    ``answers`` has what each evaluator wrote, if they disagree.
+    """
 
     indicator: Indicator
     value: str
     reference: str
+    meets: bool
     falls_short: bool
-    points: int | None
-    most: int | None
+    vetoed: bool
+    points: float
+    full: float
+    answers: tuple[tuple[str, str], ...]
 
     def __str__(self) -> str:
         return _(
@@ -38,26 +51,156 @@ class Reading:
             reference=self.reference,
         )
 
+    @property
+    def note(self) -> str:
+        """What stands out about it."""
+        return _("veto") if self.vetoed else _("falls short") if self.falls_short else ""
+
 
 @dataclass(frozen=True)
-class Review:
-    """``advice`` has an entry for each better grade, None where no change reaches it."""
+class Subtotal:
+    """A section's points, out of the weight that was observed in it."""
 
-    model: DrillModel
-    grader: Grader
-    rank: int
-    marks: int | None
-    path: list[int]
-    readings: list[Reading]
-    advice: dict[int, Advice | None]
-    no_advice: str
-    assumptions: list[str]
-    similar: pd.DataFrame
+    name: str
+    points: float
+    full: float
 
     @property
-    def grade(self) -> str:
-        """The grade's name."""
-        return self.model.grade_of(self.rank)
+    def share(self) -> float:
+        """The share of its points that it earned."""
+        return self.points / self.full
+
+    def __str__(self) -> str:
+        return f"{points_text(self.points)} / {points_text(self.full)}"
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Changes that together earn ``rank``."""
+
+    changes: list[Change]
+    rank: int
+
+
+class Review:
+    """One graded drill. Its texts are made when they are asked for, in the language of that moment."""
+
+    def __init__(self, one: Grades) -> None:
+        self._one, self.model = one, one.model
+        self.grader: Grader = one.parts[0][0]
+        self.rank = int(one.ranks[0])
+        self.grade = one.names[0]
+        self.score = None if np.isnan(one.scores[0]) else float(one.scores[0])
+
+    @property
+    def problems(self) -> list[str]:
+        """Why it has no grade; empty if it has one."""
+        return by_drill(1, self._one.problems())[0].as_py()
+
+    @property
+    def remarks(self) -> list[str]:
+        """What was left out or assumed."""
+        return by_drill(1, self._one.remarks())[0].as_py()
+
+    @property
+    def path(self) -> list[int]:
+        """The nodes of the tree that it passed through."""
+        tree = self.grader.rule.tree
+        return tree.path(int(self._one.marks.leaves[0])) if tree else []
+
+    @property
+    def basis(self) -> str:
+        """Why the drill got its grade."""
+        if self.rank == NO_GRADE:
+            return " ".join(self.problems)
+        vetoes = [
+            one.name for one, missed in zip(self.model.indicators, self._one.marks.vetoed[:, 0], strict=True) if missed
+        ]
+        if vetoes:
+            return _(
+                "A veto item missed its standard, so the grade is the worst whatever the score: {names}", names=vetoes
+            )
+        if tree := self.grader.rule.tree:
+            return _("It follows the rule: {rule}", rule=tree.rule_text(self.path[-1], self.model.specs))
+        return _(
+            "It earns {marks} points out of 100. Pass marks: {cutoffs}",
+            marks=points_text(self.score or 0),
+            cutoffs=self.model.pass_marks(self.grader),
+        )
+
+    @cached_property
+    def sections(self) -> list[Subtotal]:
+        """The sections in which anything was marked."""
+        figures = {name: self._one.marks.subtotal(items) for name, items in self.model.sections.items()}
+        return [Subtotal(name, float(p[0]), float(full[0])) for name, (p, full) in figures.items() if full[0]]
+
+    @cached_property
+    def _references(self) -> list[float]:
+        past, references = self.model.past, []
+        for item, indicator in enumerate(self.grader.indicators):
+            is_stated = indicator.standard is not None or indicator.veto or not len(past)
+            has_order = indicator.order or not self.model.specs[indicator.name].categories
+            best = pd.Series(
+                past[past[:, -1] == past[:, -1].max(), item] if not is_stated and has_order else [], dtype=float
+            )
+            references.append(indicator.required if is_stated else best.quantile(0.5, interpolation="lower"))
+        return references
+
+    @cached_property
+    def _shortfalls(self) -> np.ndarray:
+        """How far each indicator is on the wrong side of its reference; NaN if that cannot be said."""
+        signs = np.array([one.sign if one.confirmed else np.nan for one in self.grader.indicators])
+        return ((self._references - self._one.observed.values[:, 0]) * signs).round(8)
+
+    @cached_property
+    def _urgent(self) -> list[int]:
+        """The indicators that fall short, in the order to work on them."""
+        order = urgency(self.grader.indicators, self._one.marks, np.array([0]))[0].tolist()
+        return [item for item in order if self._shortfalls[item] > 0]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Every indicator, in the model's order."""
+        return [self._finding(item) for item in range(len(self.model.specs))]
+
+    @property
+    def weaknesses(self) -> list[Finding]:
+        """The indicators that fall short: missed vetoes, then the weakest sections, the most costly first."""
+        return [self._finding(item) for item in self._urgent]
+
+    def _finding(self, item: int) -> Finding:
+        one, indicator = self._one, self.grader.indicators[item]
+        sheets, is_apart = one.sheets, one.apart is not None and one.apart[item, 0]
+        answers = tuple(
+            (str(sheets.rows[row]), sheets.text(item, row))
+            for row in range(len(sheets) if is_apart else 0)
+            if sheets.status[item, row] != Status.BLANK
+        )
+        is_split = answers and (indicator.order or np.isinf(sheets.values[item]).any())
+        return Finding(
+            indicator=indicator,
+            value=" / ".join(dict.fromkeys(text for _who, text in answers)) if is_split else one.observed.text(item, 0),
+            reference=indicator.standard_text(self._references[item]),
+            meets=bool(self._shortfalls[item] <= 0),
+            falls_short=bool(self._shortfalls[item] > 0),
+            vetoed=bool(one.marks.vetoed[item, 0]),
+            points=float(one.marks.points[item, 0]),
+            full=float(one.marks.full[item, 0]),
+            answers=answers,
+        )
+
+    @cached_property
+    def _targets(self) -> dict[int, Targets]:
+        better = range(self.rank + 1, len(self.model.document.grades)) if self.grade else ()
+        return {goal: self._one.targets(goal - self.rank) for goal in better}
+
+    @property
+    def advice(self) -> dict[int, Advice | None]:
+        """An entry for each better grade, None where no change reaches it."""
+        return {
+            goal: Advice(self._one.changes(found), int(found.reached[0])) if len(found.items) else None
+            for goal, found in self._targets.items()
+        }
 
     @property
     def next_step(self) -> Advice | None:
@@ -65,186 +208,98 @@ class Review:
         return next(filter(None, self.advice.values()), None)
 
     @property
-    def basis(self) -> str:
-        """Why the drill got its grade."""
-        rule = self.grader.rule
-        if rule.tree:
-            return _("It follows the rule: {rule}", rule=rule.tree.rule_text(self.path[-1], self.model.specs))
-        return _(
-            "It earns {marks} points out of 100. Pass marks: {cutoffs}",
-            marks=self.marks,
-            cutoffs=pass_marks(self.model, self.grader),
-        )
+    def to_standard(self) -> list[Change]:
+        """What it takes to meet every standard that can be worked on, or that is a veto."""
+        indicators, is_standards = self.grader.indicators, self.grader.rule.method == "standards"
+        items = [
+            item
+            for item in self._urgent
+            if indicators[item].veto
+            or (indicators[item].can_advise and (is_standards or indicators[item].standard is not None))
+        ]
+        values = np.array([self._references[item] for item in items])
+        targets = Targets(np.zeros(len(items), int), np.array(items, int), values, self._one.ranks)
+        return changes(self._one.observed, targets, bounds=True)
 
-    @property
-    def weaknesses(self) -> list[Reading]:
-        """The indicators that fall short of their references, the most costly first."""
-        short = [reading for reading in self.readings if reading.falls_short]
-        return sorted(short, key=lambda reading: (reading.points or 0) - (reading.most or 0))
+    def advice_texts(self, most: int = 12) -> list[str]:
+        """What it takes to reach each better grade, and then the standards themselves."""
+
+        def listed(found: list[Change]) -> str:
+            first = _("; ").join(map(str, found[:most]))
+            return _("{changes}; and {count} more", changes=first, count=len(found) - most) if found[most:] else first
+
+        if self.grade is None:
+            return []
+        advice, texts = self.advice, []
+        if not any(advice.values()):
+            advice, texts = {}, [self._one.why_no_targets()[0].as_py()]
+        for goal, found in advice.items():
+            grade = self.model.grade_of(goal)
+            if not found:
+                texts.append(
+                    _("No change in the controllable indicators, within the range seen, reaches {grade}.", grade=grade)
+                )
+            elif found.rank == goal or found != advice.get(goal + 1):
+                texts.append(_("To reach {grade}: {changes}", grade=grade, changes=listed(found.changes)))
+        if rest := self.to_standard:
+            texts.append(_("To meet every standard: {changes}", changes=listed(rest)))
+        return texts
 
     @property
     def reference_text(self) -> str:
         """Where the references come from."""
-        if self.grader.rule.rescales:
+        if self.grader.rule.method == "standards":
             return _("The references are the planner's own standards. No official standard is claimed.")
         return _("A reference is the stated standard, or else the middle value of the best-graded past drills.")
-
-    def advice_texts(self) -> list[str]:
-        """What it takes to reach each better grade."""
-        if not self.next_step:
-            return [self.no_advice]
-        return [
-            _(
-                "To reach {grade}: {changes}",
-                grade=self.model.grade_of(goal),
-                changes=_("; ").join(map(str, found.changes)),
-            )
-            if found
-            else _(
-                "No change in the controllable indicators, within the range seen, reaches {grade}.",
-                grade=self.model.grade_of(goal),
-            )
-            for goal, found in self.advice.items()
-        ]
 
     def table(self) -> pd.DataFrame:
         """The indicators against their references."""
         return pd.DataFrame(
             {
-                _("Indicator"): reading.indicator.name,
-                _("This drill"): reading.value,
-                _("Reference"): reading.reference,
-                **({} if reading.points is None else {_("Points"): f"{reading.points} / {reading.most}"}),
-                _("Note"): _("falls short") if reading.falls_short else "",
+                **({_("Section"): found.indicator.section} if self.model.sections else {}),
+                _("Indicator"): found.indicator.name,
+                _("This drill"): found.value,
+                _("Reference"): found.reference,
+                **(
+                    {}
+                    if self.grader.rule.tree
+                    else {_("Points"): str(Subtotal("", found.points, found.full)) if found.full else "–"}
+                ),
+                _("Note"): found.note,
             }
-            for reading in self.readings
+            for found in self.findings
         )
 
+    def disagreements(self) -> pd.DataFrame:
+        """The indicators on which evaluators disagree, with what each wrote."""
+        rows = [
+            {_("Indicator"): found.indicator.name, **dict(found.answers)} for found in self.findings if found.answers
+        ]
+        return pd.DataFrame(rows, columns=[_("Indicator"), *map(str, self._one.sheets.rows)]).fillna("–")
 
-@dataclass(frozen=True)
-class Evaluation:
-    """What the evaluator adds to a review: the facts, any other grade with its reason, and the actions."""
-
-    name: str = ""
-    date: dt.date = field(default_factory=dt.date.today)
-    organiser: str = ""
-    place: str = ""
-    evaluator: str = ""
-    override: str | None = None
-    reason: str = ""
-    actions: Sequence[Action] = ()
-    remarks: str = ""
-
-    def __post_init__(self) -> None:
-        check_override(self.override, self.reason)
-
-    def records(self, review: Review) -> tuple[Entry, list[Action]]:
-        """The evaluation as a record and its actions, for the workspace."""
-        grades = review.model.document.grades
-        entry = Entry(
-            job="drills",
-            subject=self.name,
-            model_version=review.model.version,
-            result=review.grade,
-            score=review.marks,
-            override=self.override,
-            direction=int(np.sign(grades.index(review.grade) - grades.index(self.override or review.grade))),
-            reason=self.reason if self.override else "",
-            author=self.evaluator,
-            day=str(self.date),
-            basis="\n".join([review.basis, *(f"{r.indicator.name}: {r.value}" for r in review.readings)]),
-        )
-        return entry, [replace(action, id=uuid.uuid4().hex, record=entry.id) for action in self.actions]
+    @property
+    def similar(self) -> pd.DataFrame:
+        """The past drills that are most like it."""
+        return _similar(self.model, self._one.observed)
 
 
 def review(grades: Grades, position: int = 0) -> Review:
     """Explain one of the graded drills."""
-    one, model = grades.take(np.array([position])), grades.model
-    (grader, _rows), rank = next(one.parts()), int(one.ranks[0])
-    rule, better = grader.rule, range(rank + 1, len(model.document.grades))
-    advice = {goal: one.advice(goal - rank)[0] for goal in better}
-    return Review(
-        model=model,
-        grader=grader,
-        rank=rank,
-        marks=int(rule.marks(one.frame)[0]) if rule.card else None,
-        path=rule.tree.path(int(rule.tree.route(one.frame)[0])) if rule.tree else [],
-        readings=[_reading(model, grader, place, one.frame) for place in range(len(grader.indicators))],
-        advice={goal: found if found.changes else None for goal, found in advice.items()},
-        no_advice=one.why_no_advice(grader, rank),
-        assumptions=one.assumptions()[0],
-        similar=_similar(model, one.frame),
-    )
+    return Review(grades.take(np.array([position])))
 
 
-def pass_marks(model: DrillModel, grader: Grader) -> list[str]:
-    """The total that earns each grade on a card, best first."""
-    pairs = zip(grader.rule.ranks[1:], grader.rule.cutoffs, strict=True)
-    return [f"{model.grade_of(rank)} ≥ {cutoff}" for rank, cutoff in pairs][::-1]
-
-
-def rules_table(model: DrillModel, tree: Tree) -> pd.DataFrame:
-    """Each leaf's rule, best grade first."""
-    return pd.DataFrame(
-        {
-            _("Leaf"): f"#{leaf}",
-            _("Grade"): model.grade_of(tree.nodes[leaf].value),
-            _("Past drills"): node_look(model, tree.nodes[leaf]).figures[0],
-            _("Rule"): tree.rule_text(leaf, model.specs),
-        }
-        for leaf in sorted(tree.leaves, key=lambda leaf: -tree.nodes[leaf].value)
-    )
-
-
-def tint(model: DrillModel, rank: float) -> str:
-    """A grade's colour."""
-    return TINTS[round((1 - rank / (len(model.document.grades) - 1)) * (len(TINTS) - 1))]
-
-
-def node_look(model: DrillModel, node: Node) -> Look:
-    """A node's grade, and how its past drills were graded."""
-    counts = [f"{model.grade_of(rank)} {count}" for rank, count in enumerate(node.counts) if count]
-    return Look(model.grade_of(node.value), (" · ".join(counts[::-1]),), tint(model, node.value))
-
-
-def _reading(model: DrillModel, grader: Grader, place: int, frame: pd.DataFrame) -> Reading:
-    indicator = grader.indicators[place]
-    spec, value = model.specs[indicator.name], float(as_numbers(frame[indicator.name])[0])
-    reference = np.nan if indicator.standard is None else indicator.standard
-    if np.isnan(reference) and len(model.past) and (spec.kind == "number" or spec.ordered):
-        best = pd.Series(model.past[model.past[:, -1] == model.past[:, -1].max(), place])
-        reference = best.quantile(0.5, interpolation="lower")
-    items = [item for item in (grader.rule.card.items if grader.rule.card else ()) if item.columns == [spec.name]]
-    unseen = spec.kind == "category" and value >= len(spec.categories)
-    does_not_apply = grader.rule.rescales and np.isnan(value)
-    sign = ("≥ " if indicator.sign > 0 else "≤ ") if indicator.confirmed else ""
-    return Reading(
-        indicator=indicator,
-        value=_("not applicable")
-        if does_not_apply
-        else str(frame[spec.name].iloc[0])
-        if unseen
-        else value_text(value, spec),
-        reference="–" if np.isnan(reference) else sign + value_text(reference, spec),
-        falls_short=bool(indicator.confirmed and not unseen and (value - reference) * indicator.sign < 0),
-        points=items[0].points[int(items[0].answer(frame)[0])] if items else None,
-        most=(0 if does_not_apply else max(items[0].points)) if items else None,
-    )
-
-
-def _similar(model: DrillModel, frame: pd.DataFrame, most: int = 5) -> pd.DataFrame:
+def _similar(model: DrillModel, observed: Observations, most: int = 5) -> pd.DataFrame:
     """The past drills that are nearest in percentiles, a different category counting as far."""
     distance = np.zeros(len(model.past))
-    for spec, past in zip(model.specs.values(), model.past.T, strict=False):
-        value = as_numbers(frame[spec.name])[0]
+    for spec, past, value in zip(model.specs.values(), model.past.T, observed.values[:, 0], strict=False):
         if spec.kind == "category" and not spec.ordered:
             distance += 0.5 * (past != value)
-        elif not np.isnan(value):
+        elif not np.isnan(value) and len(past):
             percentile = pd.Series(np.append(past, value)).rank(pct=True).to_numpy()
             distance += np.nan_to_num(np.abs(percentile[:-1] - percentile[-1]), nan=0.5)
-    nearest = model.past[np.argsort(distance, kind="stable")[:most]]
-    values = pd.DataFrame(
-        [map(value_text, row, model.specs.values()) for row in nearest.tolist()], columns=list(model.specs)
-    )
-    values.insert(0, _("Grade"), [model.grade_of(rank) for rank in nearest[:, -1]], allow_duplicates=True)
-    return values
+    nearest = model.past[np.argsort(distance, kind="stable")[:most]].tolist()
+    rows = [
+        [model.grade_of(row[-1]), *("" if math.isnan(v) else observed.value_text(i, v) for i, v in enumerate(row[:-1]))]
+        for row in nearest
+    ]
+    return pd.DataFrame(rows, columns=[_("Grade"), *model.specs]).loc[:, lambda table: ~table.columns.duplicated()]

@@ -1,9 +1,11 @@
-"""Simulated earthquake drills with the article's six indicators. None took place, and no expert graded them."""
+"""Simulated earthquake drills with six usual indicators. None took place, and no expert graded them."""
+
+import re
 
 import numpy as np
 import pandas as pd
 
-from pipelines.drills.history import GRADES
+from pipelines.drills.model import GRADES
 
 TARGET = "评估等级"
 _MARK = "模拟演练"  # "simulated drill", at the start of every name
@@ -34,7 +36,7 @@ def sample_drills(rows: int = 80, *, seed: int = 0) -> pd.DataFrame:
 
 def is_sample(raw: pd.DataFrame) -> bool:
     """Whether a table is the sample, even after it was downloaded and uploaded again."""
-    return any(str(cell).startswith(_MARK) for cell in raw.iloc[0])
+    return any(re.fullmatch(rf"{_MARK}\d{{3,}}", str(cell)) for cell in raw.iloc[0])
 
 
 def drill_template() -> pd.DataFrame:

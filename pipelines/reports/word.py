@@ -134,7 +134,7 @@ class Report:
     def picture(self, png: bytes, *, centimetres: float) -> None:
         """A centred picture."""
         inline = self._document.part.new_pic_inline(io.BytesIO(png), Cm(centimetres))
-        inline.docPr.id = len(self._body) + 1
+        inline.docPr.set("id", str(len(self._body) + 1))
         layout = '<w:spacing w:line="240" w:lineRule="auto"/><w:jc w:val="center"/>'
         self._add(f"<w:p><w:pPr>{layout}</w:pPr><w:r><w:drawing>{inline.xml}</w:drawing></w:r></w:p>")
 

@@ -6,9 +6,6 @@ import pytest
 from typer.testing import CliRunner
 
 from pipelines.cli.app import build
-from pipelines.drills.indicators import indicators_table
-from pipelines.drills.sample import sample_drills
-from pipelines.drills.standards import example
 from pipelines.risk.sample import sample_roster
 from pipelines.tables import read_table
 from pipelines.tables.write import save
@@ -68,44 +65,6 @@ def test_risk_train_and_score(tmp_path, method):
     assert [row["probability"] for row in scored] == table.frame["probability"].tolist()
     assert ["; ".join(row["reasons"]) for row in scored] == table.raw["reasons"].tolist()
     assert table.raw.iloc[:, :24].astype("str").equals(read_table(roster).raw.astype("str"))
-
-
-def test_drill_train_and_grade(tmp_path):
-    drills, model, indicators = tmp_path / "drills.xlsx", tmp_path / "model", tmp_path / "indicators.csv"
-    save(sample_drills(), drills)
-    indicators.write_text("indicator,better,controllable\n救援时间,low,no\n", encoding="utf-8")
-    trained = run(
-        "drill",
-        "train",
-        drills,
-        "--target",
-        "评估等级",
-        "--grades",
-        "优，良,中,差",
-        "--indicators",
-        indicators,
-        "-o",
-        model,
-        "--json",
-    )
-    assert json.loads(trained.stdout)["method"] == "scorecard"
-    run("drill", "grade", model, drills, "-o", tmp_path / "out.jsonl")
-    graded = lines(tmp_path / "out.jsonl")
-    assert len(graded) == 80
-    assert {change["indicator"] for row in graded for change in row["advice"]} == {
-        "接警时间(分钟)",
-        "人员到位率(%)",
-        "资源到位率(%)",
-    }
-    assert all((row["advised_grade"] != row["grade"]) == bool(row["advice"]) for row in graded)
-
-
-def test_drill_standards(tmp_path):
-    save(indicators_table(example("fire")), tmp_path / "standards.csv")
-    run("drill", "standards", tmp_path / "standards.csv", "-o", tmp_path / "model")
-    (tmp_path / "new.csv").write_text(",".join(i.name for i in example("fire")) + "\n1,3,4,8,100,0\n", encoding="utf-8")
-    run("drill", "grade", tmp_path / "model", tmp_path / "new.csv", "-o", tmp_path / "out.csv")
-    assert read_table(tmp_path / "out.csv").raw["grade"].tolist() == ["优"]
 
 
 @pytest.mark.parametrize(

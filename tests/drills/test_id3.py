@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pipelines.drills.bins import kmeans_cuts
 from pipelines.drills.grading import grade
 from pipelines.drills.indicators import Indicator
+from pipelines.drills.learning.bins import kmeans_cuts
+from pipelines.drills.review import review
 from pipelines.drills.training import Settings, Study, gain_table
 from pipelines.tables import read_table
 from tests.helpers import SHARED_DATA, needs_shared_data, texts
@@ -64,9 +65,10 @@ def test_pruning_makes_the_tree_smaller(drills):
 
 
 def test_a_blank_or_unseen_value_gets_a_grade_and_says_what_was_assumed():
-    grades = grade(Study(OWN, Settings("g", prune=False)).model("id3"), OWN[:3].assign(b=[None, "new", "p"]))
+    past = OWN.assign(**{name: list("uv" * 4) for name in "def"})
+    grades = grade(Study(past, Settings("g", prune=False)).model("id3"), past[:3].assign(b=[None, "new", "p"]))
     assert grades.ranks.tolist() == [3, 3, 3]
-    assert [texts(notes) for notes in grades.assumptions()] == [
+    assert [texts(review(grades, row).remarks) for row in range(3)] == [
         *["b is blank or unseen here, so it was taken as: p"] * 2,
         "",
     ]

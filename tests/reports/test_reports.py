@@ -1,16 +1,8 @@
 import io
 import zipfile
 
-import pytest
-
-from pipelines.drills.grading import grade
-from pipelines.drills.review import Evaluation, review
-from pipelines.drills.training import Settings, Study
-from pipelines.i18n import in_language
-from pipelines.reports.drills import drill_report
 from pipelines.reports.risk import Sheet, assessment_sheets, printed_model, validation_report
 from pipelines.risk.scoring import score
-from pipelines.storage.workspace import Action
 from tests.helpers import word_text
 
 
@@ -42,20 +34,3 @@ def test_the_validation_report_holds_the_card_and_the_checks(result):
     )
     assert all(part in text for part in expected)
     assert "If Age is blank, use" in word_text(printed_model(result.model))
-
-
-@pytest.mark.parametrize(
-    ("language", "expected"),
-    [
-        ("en", ["The model's grade: 差", "The evaluator's grade: 中", "This drill is graded 中.", "to at most"]),
-        ("zh", ["模型评定等级：差", "评估人评定等级：中", "本次演练评定为“中”。", "或以下"]),
-    ],
-)
-def test_the_drill_report_shows_both_grades_in_its_own_language(drills, language, expected):
-    grades = grade(Study(drills.raw, Settings("评估等级")).model("scorecard"), drills.raw)
-    found = review(grades, int(grades.ranks.argmin()))
-    actions = [Action(action=str(change), owner="张某", deadline="2027-03-01") for change in found.next_step.changes]
-    with in_language(language):
-        text = word_text(drill_report(found, Evaluation("城东", override="中", reason="暴雨", actions=actions)))
-    assert all(part in text for part in [*expected, "暴雨", "张某", "2027-03-01"])
-    assert (" from " in text) == (language == "en")

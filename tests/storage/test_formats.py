@@ -30,7 +30,7 @@ def test_version_1_risk_models_give_the_same_scores(name):
     )
 
 
-@pytest.mark.parametrize("name", ["drills-id3", "drills-scorecard", "drills-standards"])
+@pytest.mark.parametrize("name", ["drills-id3", "drills-scorecard"])
 def test_version_1_drill_models_give_the_same_grades(name):
     assert (
         grade(DrillModel.load(V1 / f"{name}.mingjian"), pd.DataFrame(EXPECTED["drills"])).ranks.tolist()

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import streamlit as st
+from pipelines.drills.trend import trend
 
 from dashboard import deployment
 from dashboard.views.drills import report, work
@@ -15,7 +16,6 @@ from pipelines.drills import grading
 from pipelines.drills.model import DrillModel
 from pipelines.drills.review import Review, node_look, review, tint
 from pipelines.drills.sample import TARGET, drill_template, sample_drills
-from pipelines.drills.trend import trend
 from pipelines.i18n import Message, _, join
 from pipelines.tables import read_table
 from pipelines.tables.frames import as_text

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import streamlit as st
+from pipelines.drills.fitting import Fitting
 
 from dashboard.widgets import charts, files, text
 from dashboard.widgets.tree import node_picker, tree_view
-from pipelines.drills.fitting import Fitting
 from pipelines.drills.model import DrillModel, Grader
 from pipelines.drills.review import node_look, pass_marks, rules_table
 from pipelines.drills.training import gain_table

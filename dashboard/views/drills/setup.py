@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 import streamlit as st
+from pipelines.drills.history import GRADES, likely_grade_column, usual_order
 
 from dashboard import navigation, state
 from dashboard.views.drills import indicators, method, work
 from dashboard.widgets import files, models, text
-from pipelines.drills.history import GRADES, likely_grade_column, usual_order
 from pipelines.drills.model import DrillModel
 from pipelines.drills.rule import METHODS
 from pipelines.drills.standards import EXAMPLES, MARKS, example, from_standards

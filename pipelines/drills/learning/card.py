@@ -86,7 +86,7 @@ def fit_card(
     if spans.sum() < 1e-6:
         return Rule(card=Scorecard(items=()), ranks=(int(np.bincount(ranks).argmax()),))
     items, total = [], np.zeros(len(ranks))
-    for s, effect, span, marks in zip(steps, effects, spans, share_out(spans), strict=True):
+    for s, effect, span, marks in zip(steps, effects, spans, _share_out(spans), strict=True):
         points = whole_points(effect, span / marks) if marks else np.zeros(len(effect), int)
         total += points[s.answers]
         counts = np.bincount(s.answers, minlength=len(points)).tolist()
@@ -97,10 +97,10 @@ def fit_card(
     return Rule(card=Scorecard(items=tuple(items)), ranks=present.tolist(), cutoffs=needed.tolist())
 
 
-def share_out(weights: Floats) -> Integers:
+def _share_out(weights: Floats) -> Integers:
     """Whole marks in proportion to the weights that add up to exactly 100.
 
-    >>> share_out(np.ones(3)).tolist()
+    >>> _share_out(np.ones(3)).tolist()
     [34, 33, 33]
     """
     exact = weights / weights.sum() * FULL_MARKS

@@ -1,4 +1,4 @@
-"""A table of past drills: its grades in order, and which of its columns are indicators."""
+"""A table of past drills: its grades in order, and its columns as indicators."""
 
 import re
 from collections.abc import Sequence
@@ -6,17 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from pipelines.drills.indicators import Indicator, preset
+from pipelines.drills.indicators import Indicator
+from pipelines.drills.model import GRADES, check_grades
+from pipelines.drills.reading.observations import as_column
+from pipelines.drills.reading.presets import preset
+from pipelines.drills.reading.wording import read_phrase
 from pipelines.errors import UserError
 from pipelines.i18n import Message, join
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import find_answer
-from pipelines.tables.cells import Integers
+from pipelines.tables.cells import Cells, Integers
 from pipelines.tables.fields import header_words, require_columns
 from pipelines.tables.frames import as_categories
 
-GRADES = ("优", "良", "中", "差")
 LEAST_DRILLS = 8
 _KNOWN_GRADES = (
     GRADES,
@@ -26,11 +30,7 @@ _KNOWN_GRADES = (
     ("A", "B", "C", "D"),
 )
 _MANY_CATEGORIES = 6
-_MOST_CATEGORIES = 40
-_TOTAL = re.compile(r"^(总分|总得分|综合得分|评估得分|总评分|(total|overall) score)$")
-_WHEN_OR_WHERE = re.compile(
-    r"^(年份|年度|年|月份|次序|场次|届次|year|month|地区|区域|地点|组织单位|region|district|place)$"
-)
+_MOST_WORDINGS = 20_000
 
 
 def usual_order(answers: Sequence[str]) -> tuple[str, ...] | None:
@@ -56,8 +56,7 @@ def read_grades(series: pd.Series, grades: Sequence[str] | None) -> tuple[tuple[
             column=series.name,
             values=join(names, most=12),
         )
-    if len(set(order)) != len(order) or not 2 <= len(order) <= 12 or not all(order):
-        raise UserError("Give from 2 to 12 different grades, best first.")
+    check_grades(order)
     found = [find_answer(name, order) for name in names[:100]]
     if None in found:
         stray = names[found.index(None)]
@@ -69,26 +68,47 @@ def read_grades(series: pd.Series, grades: Sequence[str] | None) -> tuple[tuple[
         )
     ranks = np.array([*(order[::-1].index(str(name)) for name in found), -1]).take(answers.array.codes)
     if (ranks >= 0).sum() < LEAST_DRILLS or len(set(found)) < 2:
-        raise UserError(
-            "Learning needs at least {least} graded drills, with at least two different grades. "
-            "With fewer, grade from standards and weights.",
-            least=LEAST_DRILLS,
-        )
+        raise too_few()
     return order, ranks
 
 
-def why_not_an_indicator(spec: ColumnSpec, rows: int, *, is_stated: bool) -> Message | None:
-    """The reason to leave a column out. One that names each drill would have a perfect gain and teach nothing."""
-    if spec.kind == "identifier" or len(spec.categories) > min(_MOST_CATEGORIES, max(0.6 * rows, 5)):
-        return Message("a name or ID, or nearly as many answers as drills")
-    if spec.kind in ("text", "empty"):
-        return Message("free text or empty")
-    if len(spec.categories) == 1 or (spec.seen and spec.seen[0] == spec.seen[1]):
-        return Message("the same in every drill")
-    words = "" if is_stated else header_words(spec.name)
-    if spec.kind == "date" or _WHEN_OR_WHERE.search(words):
-        return Message("it says when or where, not how well")
-    return Message("a total score, which the grade is made from") if _TOTAL.search(words) else None
+def too_few() -> UserError:
+    """The error for a history that nothing can be learned from."""
+    return UserError(
+        "Learning needs at least {least} graded drills, with at least two different grades. "
+        "With fewer, grade from standards and weights.",
+        least=LEAST_DRILLS,
+    )
+
+
+def without_wording(raw: pd.DataFrame) -> pd.DataFrame:
+    """The history for the reader to type: 约12分钟 is 12分钟; 不适用, or 未完成 among numbers, is blank."""
+    plain = {}
+    for name, series in raw.items():
+        if series.dtype.kind in "iufM" or isinstance(series.dtype, pd.CategoricalDtype):
+            continue
+        cells = Cells.from_series(series)
+        if len(cells.texts) > _MOST_WORDINGS:
+            continue
+        typed = cells.tidied.to_pylist()
+        phrases = [read_phrase(text) for text in typed]
+        amounts = [phrase.low or phrase.high for phrase in phrases]
+        is_number = np.array([bool(re.match(r"-?\d", amount)) for amount in amounts])
+        is_exact = is_number & [phrase.low == phrase.high and phrase.meaning == "amount" for phrase in phrases]
+        is_other = ~is_number & [bool(amount) for amount in amounts]
+        # Mostly bounds, or a few values topped by one, are bands: those are answers, and stay as they are.
+        has_bands = (is_number & ~is_exact).any() and (is_exact.sum() < 6 or 2 * is_exact.sum() < is_number.sum())
+        if cells.counts[is_exact].sum() > cells.counts[is_other].sum() and not has_bands:
+            texts = [
+                text if phrase.meaning == "none" or amount == text.casefold() else amount
+                for text, phrase, amount in zip(typed, phrases, amounts, strict=True)
+            ]
+        else:
+            gaps = ("blank", "not applicable")
+            texts = ["" if phrase.meaning in gaps else text for text, phrase in zip(typed, phrases, strict=True)]
+        if texts != typed:
+            plain[str(name)] = as_column(Cells(cells.codes, pa.array(texts, pa.string())))
+    return raw.assign(**plain)
 
 
 def describe_indicators(
@@ -109,9 +129,12 @@ def describe_indicators(
                     "name": spec.name,
                     "unit": spec.unit or indicator.unit or known.unit,
                     "order": order,
-                    "confirmed": indicator.confirmed and has_direction,
+                    "confirmed": indicator.better is not None and has_direction,
+                    "standard": indicator.standard if indicator.order or not order else None,
                 }
             )
+        if indicator.veto and (not indicator.confirmed or np.isnan(indicator.required)):
+            raise UserError("{name} is a veto item, so it needs a direction and a standard.", name=indicator.name)
         indicators.append(indicator)
         new_specs.append(
             replace(
@@ -120,9 +143,20 @@ def describe_indicators(
                 categories=indicator.order or spec.categories,
                 ordered=bool(indicator.order),
                 parts=(),
+                seen=_possible_range(spec, indicator),
             )
         )
     return indicators, new_specs
+
+
+def _possible_range(spec: ColumnSpec, indicator: Indicator) -> tuple[float, float] | None:
+    """The range seen, without what a slip such as -9 minutes or 850% would add to it."""
+    if spec.seen is None or not (indicator.is_time or indicator.is_share or indicator.is_count):
+        return spec.seen
+    low, high = spec.seen
+    return low if high <= 0 else max(low, 0), min(
+        high, 100
+    ) if indicator.is_share and low <= 100 and high > 150 else high
 
 
 def _stated_order(indicator: Indicator, spec: ColumnSpec) -> tuple[str, ...]:
@@ -137,7 +171,7 @@ def _stated_order(indicator: Indicator, spec: ColumnSpec) -> tuple[str, ...]:
 
 
 def category_warnings(specs: Sequence[ColumnSpec]) -> list[Message]:
-    """The article's advice: four to six categories suit a tree best."""
+    """ID3 makes a branch for each category, so more than six leave too few drills in each."""
     return [
         Message(
             "{column} has {count} categories. More than six make rules too fine to trust, so consider merging some.",

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from pipelines.drills.grading import grade
 from pipelines.drills.indicators import Indicator
-from pipelines.drills.review import review
-from pipelines.drills.standards import example, from_standards
+from pipelines.drills.review import Advice, review
 from pipelines.drills.training import Settings, Study
 
 STATED = [
@@ -31,10 +30,22 @@ def history(seed, staff_effect=1.0, rows=70):
     )
 
 
+def advice_for(grades, steps=1):
+    targets = grades.targets(steps)
+    advice = [Advice([], rank) for rank in targets.reached.tolist()]
+    for drill, change in zip(targets.drills, grades.changes(targets), strict=True):
+        advice[drill].changes.append(change)
+    return advice
+
+
+def amount(value):
+    return KIT.index(value) if value in KIT else value
+
+
 def applied(frame, advice):
     rows = frame.to_dict("records")
     for row, one in zip(rows, advice, strict=True):
-        row |= {change.spec.name: change.to_json()["target"] for change in one.changes}
+        row |= {change.name: change.target for change in one.changes}
     return pd.DataFrame(rows)
 
 
@@ -47,14 +58,14 @@ def test_advised_values_earn_the_promised_grade(method, seed, steps):
     new.loc[1::9, "delay"] = 99
     model = Study(past, Settings("g", indicators=STATED, bins=3)).model(method)
     grades = grade(model, new)
-    advice = grades.advice(steps)
+    advice = advice_for(grades, steps)
     assert grade(model, applied(new, advice)).ranks.tolist() == [one.rank for one in advice]
     for one, rank in zip(advice, grades.ranks, strict=True):
         assert one.rank >= rank + steps if one.changes else one.rank == rank
         for change in one.changes:
-            name, (low, high) = change.spec.name, model.document.general.seen[change.spec.name]
-            assert (change.target - change.current) * {"delay": -1, "staff": 1, "kit": 1}[name] > 0
-            assert low <= change.target <= high
+            name, (low, high) = change.name, model.document.general.seen[change.name]
+            assert (amount(change.target) - amount(change.current)) * {"delay": -1, "staff": 1, "kit": 1}[name] > 0
+            assert low <= amount(change.target) <= high
 
 
 @pytest.mark.parametrize("method", ["scorecard", "id3"])
@@ -65,8 +76,8 @@ def test_advice_is_the_smallest_change_and_is_found_whenever_one_exists(method):
         itertools.product(np.arange(10, 66) / 10, range(5, 17), range(3)), columns=["delay", "staff", "kit"]
     )
     grades, spans = grade(model, past[:25]), {"delay": 5.5, "staff": 11, "kit": 2}
-    assert sum(bool(one.changes) for one in grades.advice()) > 8
-    for row, rank, one in zip(past[:25].to_dict("records"), grades.ranks, grades.advice(), strict=True):
+    assert sum(bool(one.changes) for one in advice_for(grades)) > 8
+    for row, rank, one in zip(past[:25].to_dict("records"), grades.ranks, advice_for(grades), strict=True):
         moves = pd.DataFrame(
             {
                 "delay": row["delay"] - grid["delay"],
@@ -78,17 +89,18 @@ def test_advice_is_the_smallest_change_and_is_found_whenever_one_exists(method):
         works = (moves >= 0).all(axis=1) & (grade(model, tried).ranks > rank)
         assert bool(one.changes) == works.any()
         if one.changes:
-            size = sum(abs(change.target - change.current) / spans[change.spec.name] for change in one.changes)
+            size = sum(
+                abs(amount(change.target) - amount(change.current)) / spans[change.name] for change in one.changes
+            )
             assert size <= (moves[works] / pd.Series(spans)).sum(axis=1).min() + 1e-5
 
 
 @pytest.mark.parametrize("method", ["scorecard", "id3"])
 def test_advice_never_says_send_fewer_people(method):
     past = history(0, staff_effect=-2)
-    advice = grade(Study(past, Settings("g", indicators=STATED)).model(method), past).advice()
-    assert all(
-        change.target > change.current for one in advice for change in one.changes if change.spec.name == "staff"
-    )
+    advice = advice_for(grade(Study(past, Settings("g", indicators=STATED)).model(method), past))
+    assert any(one.changes for one in advice)
+    assert all(change.target > change.current for one in advice for change in one.changes if change.name == "staff")
 
 
 def test_no_advice_on_a_direction_that_is_only_proposed():
@@ -103,17 +115,5 @@ def test_no_advice_on_a_direction_that_is_only_proposed():
 def test_on_a_card_a_better_value_never_lowers_the_grade(seed, effect):
     past = history(seed, effect, rows=30)
     model = Study(past, Settings("g", indicators=STATED)).model("scorecard")
-    for better in ({"delay": past["delay"] - 0.7}, {"staff": past["staff"] + 3}, {"kit": "high"}):
+    for better in ({"delay": past["delay"] * 0.8}, {"staff": past["staff"] + 3}, {"kit": "high"}):
         assert (grade(model, past.assign(**better)).ranks >= grade(model, past).ranks).all()
-
-
-@given(
-    st.lists(st.one_of(st.none(), st.integers(0, 120)), min_size=5, max_size=5),
-    st.sampled_from(["earthquake", "fire", "evacuation"]),
-)
-@settings(max_examples=15)
-def test_advice_from_standards_holds_when_indicators_do_not_apply(values, name):
-    model = from_standards(example(name))
-    drill = pd.DataFrame([[*values, 50]], columns=list(model.specs), dtype=float)
-    advice = grade(model, drill).advice()
-    assert grade(model, applied(drill, advice)).ranks[0] == advice[0].rank

@@ -1,0 +1,1 @@
+"""From graded drills to a rule: screening, bins, ID3, the points card and cross-validation."""

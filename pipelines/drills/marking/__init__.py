@@ -1,0 +1,1 @@
+"""From observations to points, grades and targets."""

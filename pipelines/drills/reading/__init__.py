@@ -1,0 +1,1 @@
+"""What planners and evaluators write: checklists, cells, sheets and event logs."""

@@ -1,0 +1,74 @@
+import pytest
+
+from pipelines.drills.reading.checklist import indicators_table, read_indicators
+from pipelines.drills.standards import EXAMPLES, example
+from pipelines.errors import UserError
+from tests.drills.helpers import raw, standards
+from tests.helpers import table_of
+
+SCALE = ("不符合", "基本符合", "符合")
+
+
+def brief(text):
+    return [
+        (i.section, i.name, i.better, i.order or (i.standard, i.unit), i.weight, i.veto)
+        for i in standards(text).indicators
+    ]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_checklist_reads_back_from_its_table(name):
+    assert read_indicators(table_of(indicators_table(example(name))).raw) == example(name)
+
+
+def test_an_offices_sheet_with_merged_sections_and_standards_in_words():
+    assert brief(
+        "某中学消防演练评估表\n序号,评估项目,评估内容,评分标准,分值,评估结果,备注\n"
+        "1,报警（20分）,报警用时,1分钟内,10,,\n2,,警报清晰,各楼层均能听清,10分,,\n"
+        "3,疏散（80分）,疏散用时,≤3分30秒,50,,\n4,,清点率,不低于95%,30,,\n5,,发生踩踏,一票否决,,,\n,合计,,,100,,\n".replace(
+            "发生踩踏", "未发生踩踏"
+        )
+    ) == [
+        ("报警", "报警用时", "low", (1, "分钟"), 10, False),
+        ("报警", "警报清晰", "high", SCALE, 10, False),
+        ("疏散", "疏散用时", "low", (3.5, "分钟"), 50, False),
+        ("疏散", "清点率", "high", (95, "%"), 30, False),
+        ("疏散", "未发生踩踏", "high", SCALE, 0, True),
+    ]
+
+
+def test_an_offices_sheet_with_heading_rows_and_columns_to_tick():
+    assert brief(
+        "检查内容,分值,是,否\n一、准备（5分）,,,\n方案齐全,3,,\n记录完整,2,,\n二、实施,,,\n记录完整,5,,\n"
+    ) == [
+        ("一、准备", "方案齐全", "high", ("否", "是"), 3, False),
+        ("一、准备", "一、准备·记录完整", "high", ("否", "是"), 2, False),
+        ("二、实施", "二、实施·记录完整", "high", ("否", "是"), 5, False),
+    ]
+
+
+def test_an_offices_sheet_on_which_points_are_awarded_or_answers_listed_best_first():
+    assert brief("评估内容,选项,分值,得分\n指挥有序,,5,\n通道畅通,符合/基本符合/不符合,5,\n") == [
+        ("", "指挥有序", "high", (5, "得分"), 5, False),
+        ("", "通道畅通", "high", SCALE, 5, False),
+    ]
+
+
+def test_a_share_that_excel_stored_as_a_fraction_is_a_percentage():
+    (rate,) = standards("指标,方向,可控,单位,标准值,零分值\n到位率,high,yes,%,0.95,0.6").indicators
+    assert rate.ends == (60, 95)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("a,up,yes,1,,", "Row 2 of the indicators table has “up” under better"),
+        ("a,low,yes,快,,", "“快” under standard"),
+        ("a,low,yes,1,maybe,", "“maybe” under veto"),
+        ("a,high,yes,,,符合;基本符合;不符合", "Write it like this: 不符合; 基本符合; 符合"),
+        ("a,low,yes,1,,\na,low,yes,2,,", "listed twice: a"),
+    ],
+)
+def test_a_mistake_is_named(row, cause):
+    with pytest.raises(UserError, match=cause):
+        read_indicators(raw("indicator,better,controllable,standard,veto,order\n" + row))
