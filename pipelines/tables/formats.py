@@ -149,4 +149,4 @@ def _digits(values: Floats) -> pa.Array:
 def _captured(texts: pa.Array, pattern: str) -> list[Floats]:
     groups = pc.extract_regex(texts, pattern).flatten()
     numbers = (pc.if_else(pc.equal(group, ""), None, group).cast(pa.float64()) for group in groups)
-    return [column.to_numpy(zero_copy_only=False) for column in numbers]
+    return [column.to_numpy(zero_copy_only=False, writable=True) for column in numbers]
