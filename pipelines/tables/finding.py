@@ -33,15 +33,21 @@ class Found:
     notices: list[Message]
 
 
-def find_tables(source: Source, options: ReadOptions) -> Found:
-    """The sheets that the user named, or else the one that most looks like the table and all that are like it."""
+def read_grids(source: Source, options: ReadOptions) -> list[Grid]:
+    """Every cell of a file, or of each sheet that is visible or that the user named."""
     try:
         with open_source(source, most_megabytes=options.limits.megabytes) as file:
             size = file.seek(0, io.SEEK_END)
-            grids = {grid.sheet or "": grid for grid in _read_grids(file, size, options)}
+            grids = _read_by_content(file, size, options)
     except MemoryError as error:
         raise UserError("The table is too large for this computer's memory. Split it into smaller files.") from error
-    _check_texts(list(grids.values()), size, options.limits)
+    _check_texts(grids, size, options.limits)
+    return grids
+
+
+def find_tables(source: Source, options: ReadOptions) -> Found:
+    """The sheets that the user named, or else the one that most looks like the table and all that are like it."""
+    grids = {grid.sheet or "": grid for grid in read_grids(source, options)}
     layouts, errors = {}, []
     for name, grid in grids.items():
         try:
@@ -99,7 +105,7 @@ def _promise(name: str, layout: Layout) -> tuple[int, ...]:
     return width > 2 and is_plain, has_fields, layout.has_header, is_plain, len(layout.rows) * width
 
 
-def _read_grids(file: BinaryIO, size: int, options: ReadOptions) -> list[Grid]:
+def _read_by_content(file: BinaryIO, size: int, options: ReadOptions) -> list[Grid]:
     file.seek(0)
     if file.read(2) == b"\x1f\x8b":
         file = _unzipped(file, size, options.limits)
@@ -110,7 +116,7 @@ def _read_grids(file: BinaryIO, size: int, options: ReadOptions) -> list[Grid]:
         from pipelines.tables.readers.xlsx import read_xlsx
 
         return read_xlsx(file, options)
-    if start.startswith((b"\xd0\xcf\x11\xe0", b"\x09\x08\x10\x00")):
+    if start.startswith((b"\xd0\xcf\x11\xe0", b"\x09\x08\x10\x00", b"\x09\x08\x08\x00")):
         from pipelines.tables.readers.xls import read_xls
 
         return read_xls(file, options)

@@ -97,12 +97,13 @@ def read_delimited(file: BinaryIO, options: ReadOptions) -> Grid:
 
 def _check_size(file: BinaryIO, encoding: str, separator: str, limits: Limits) -> bool:
     """Refuse too many lines or cells before they take memory. Gives whether the file has quotation marks."""
+    size, lines, separators, has_quotes = file.seek(0, io.SEEK_END), 0, 0, False
     file.seek(0)
-    marks = np.zeros(4, int)
     while block := file.read(2**18):
         data = np.frombuffer(block, np.uint8)
-        marks += [np.count_nonzero(data == ord(mark)) for mark in ("\n", "\r", separator, '"')]
-    lines, separators, quotes = max(marks[:2]), marks[2], marks[3]
+        lines += int(np.count_nonzero(data == 10) or np.count_nonzero(data == 13))
+        separators += int(np.count_nonzero(data == ord(separator))) if size > limits.cells else 0
+        has_quotes = has_quotes or b'"' in block
     if lines > limits.rows or lines + separators > limits.cells:  # Some may be inside cells, so count with care.
         with _records(file, encoding, separator) as records:
             widest = 0
@@ -110,7 +111,7 @@ def _check_size(file: BinaryIO, encoding: str, separator: str, limits: Limits) -
                 if len(record) > widest or not rows % 1024:
                     widest = max(widest, len(record))
                     limits.check_shape(rows, widest)
-    return bool(quotes)
+    return has_quotes
 
 
 @contextmanager

@@ -75,13 +75,12 @@ class Sheet:
         rows, columns, codes = np.array(coded, np.int64).reshape(-1, 3).T
         self.batches.append(Batch(rows, columns, codes, texts))
 
-    def add_numbers(
-        self, cells: Sequence[tuple[int, int, float, int]], formats: Sequence[str], *, from_1904: bool = False
-    ) -> None:
+    def add_numbers(self, cells: Sequence[tuple[int, int, float, int]], formats: Sequence[str]) -> None:
         """Take in each row, column, number and place in ``formats``."""
         rows, columns, values, styles = np.array(cells, float).reshape(-1, 4).T
-        at = rows.astype(int), columns.astype(int)
-        self.batches += number_batches(*at, values, styles.astype(int), formats, from_1904)
+        self.batches += number_batches(
+            rows.astype(int), columns.astype(int), values, styles.astype(int), formats, False
+        )
 
     def grid(self, form: str, name: str | None, names: list[str], options: ReadOptions) -> Grid:
         """The sheet as columns of text."""
