@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -89,6 +90,7 @@ def shared_parts(answers: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(seen)) if 2 * reused > len(combined) and len(seen) <= 30 else ()
 
 
+@lru_cache(maxsize=4096)
 def band_of(text: str) -> tuple[float, float] | None:
     """The lowest and highest number that a band, or a single number, stands for.
 
@@ -104,7 +106,10 @@ def band_of(text: str) -> tuple[float, float] | None:
     ends = [end.strip() for end in found.groups()] if found else [text]
     if re.fullmatch(r"[\d.]+", ends[0]):  # In "1-2 years" the unit belongs to both ends.
         ends[0] += re.sub(r"^[\d.]+", "", ends[-1])
-    values = parse_numbers(pa.array(ends), np.ones(len(ends), int)).values.tolist()
+    if all(end.isascii() and end.isdigit() for end in ends):
+        values = list(map(float, ends))
+    else:
+        values = parse_numbers(pa.array(ends), np.ones(len(ends), int)).values.tolist()
     if any(map(math.isnan, values)):
         return None
     low, high = values[0], values[-1]

@@ -9,11 +9,11 @@ import pandas as pd
 
 from pipelines.drills.reading.wording import quality
 from pipelines.errors import UserError
-from pipelines.storage.source import Source, open_source
+from pipelines.storage.source import Source
 from pipelines.tables import ReadOptions
 from pipelines.tables.cells import Grid
 from pipelines.tables.fields import bare_name, header_key
-from pipelines.tables.finding import _check_texts, _read_grids
+from pipelines.tables.finding import read_grids
 from pipelines.tables.layout import distinct_names
 
 _MOST_ROWS = 3000
@@ -33,10 +33,7 @@ class Form:
 def read_forms(source: Source, headers: Collection[str], options: ReadOptions | None = None) -> list[Form]:
     """Each sheet that is not empty. Its header is the row that has most of these ``headers``."""
     options = options or ReadOptions()
-    with open_source(source, most_megabytes=options.limits.megabytes) as file:
-        size = file.seek(0, 2)
-        grids = _read_grids(file, size, options)
-    _check_texts(grids, size, options.limits)
+    grids = read_grids(source, options)
     forms = [form for grid in grids if (form := _form(grid, set(map(header_key, headers)), options))]
     if not forms:
         raise UserError("The file is empty. Save or export it again.")
