@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from pipelines.cli import charge, drill, risk, roster
+from pipelines.cli import charge, drill, records, risk, roster
 from pipelines.cli.common import notify
 from pipelines.errors import UserError
 
@@ -23,6 +23,7 @@ def build() -> typer.Typer:
     app.add_typer(risk.app, name="risk")
     app.add_typer(drill.app, name="drill")
     app.add_typer(charge.app, name="charge")
+    app.add_typer(records.app, name="records")
     return app
 
 

@@ -1,0 +1,177 @@
+"""Assessments: a person, a day and a model version, with the answers and the computed level."""
+
+from __future__ import annotations
+
+import datetime as dt
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pipelines.errors import UserError
+from pipelines.i18n import Message, _
+from pipelines.lazy import cached_property
+from pipelines.office import people, records
+from pipelines.office.access import Office
+from pipelines.office.decisions import Decision
+from pipelines.office.people import Mention, Person
+from pipelines.office.records import Record
+from pipelines.office.risk.roster import Roster
+from pipelines.office.store.rows import id_of
+from pipelines.risk.rules.levels import NO_LEVEL, level_title
+from pipelines.risk.scoring import ScoredPeople
+from pipelines.tables.cells import Integers
+from pipelines.tables.write import Format, with_columns
+
+_BATCH = 20_000
+
+
+@dataclass(frozen=True)
+class Saved:
+    """How many of a roster's people now have the assessment, and why the others do not."""
+
+    people: int
+    notices: list[Message]
+
+
+def _assessments(
+    who: Sequence[Person], scored: ScoredPeople, day: dt.date, author: str, *, typed_in: bool = False
+) -> Iterator[Record]:
+    version, (places, reasons) = scored.model.version, scored.reasons()
+    bases = ["\n".join(lines) for lines in reasons]
+    scores = np.where(np.isnan(scored.probability), scored.total, scored.probability).tolist()
+    rows = zip(who, scored.level_names(), scores, scored.answers(), places.tolist(), scored.typed.index, strict=True)
+    for person, level, score, answers, place, row in rows:
+        yield Record(
+            id=id_of(person.id, day, version),
+            job="risk",
+            person=person.id,
+            number=person.number,
+            name=person.name or ("" if person.number else _("row {row}", row=row)),
+            unit=person.unit,
+            day=day,
+            model=version,
+            result=level,
+            score=None if math.isnan(score) else score,
+            author=author,
+            basis=bases[place],
+            details={"answers": answers} | ({"typed_in": True} if typed_in else {}),
+        )
+
+
+def save_person(
+    office: Office,
+    mention: Mention,
+    scored: ScoredPeople,
+    decision: Decision,
+    *,
+    day: dt.date | None = None,
+    typed_in: bool = False,
+) -> str:
+    """Save one person's assessment and the officer's decision, and give the record's ID."""
+    if typed_in and not (mention.number.strip() or mention.name.strip()):
+        raise UserError("Enter a name first, so that the record can be found again.")
+    with office.writing():
+        (person,) = people.identify(office, [mention])
+        if isinstance(person, Message):
+            raise UserError("{reason}", reason=person)
+        people.enrol(office, [person])
+        (record,) = _assessments([person], scored, day or dt.date.today(), decision.author, typed_in=typed_in)
+        records.save(office, scored.model, [record])
+        records.decide(office, record.id, decision)
+    return record.id
+
+
+def save_roster(
+    office: Office, roster: Roster, scored: ScoredPeople, positions: Integers, *, day: dt.date | None = None
+) -> Saved:
+    """Save some of a roster's assessments. Decisions stay, and so do answers that an officer typed in that day."""
+    day, table, notices = day or dt.date.today(), roster.upload.table, []
+    seen: dict[str, int] = {}
+    with office.writing():
+        condition = "r.job = 'risk' AND r.day = ? AND r.model = ? AND r.details ->> 'typed_in'"
+        typed_in = {record.person for record in records.select(office, condition, (str(day), scored.model.version))}
+        for start in range(0, len(positions), _BATCH):
+            batch, kept = positions[start : start + _BATCH], {}
+            for position, person in zip(batch.tolist(), people.identify(office, roster.mentions(batch)), strict=True):
+                row = int(table.rows[position])
+                if isinstance(person, Message):
+                    notices.append(Message("Row {row} was not saved. {reason}", row=row, reason=person))
+                elif seen.setdefault(person.id, row) != row:
+                    again = Message("It is the same person as row {row}.", row=seen[person.id])
+                    notices.append(Message("Row {row} was not saved. {reason}", row=row, reason=again))
+                elif person.id in typed_in:
+                    typed = Message("An assessment that was typed in for this person that day stays as it is.")
+                    notices.append(Message("Row {row} was not saved. {reason}", row=row, reason=typed))
+                else:
+                    kept[position] = person
+            if kept:
+                who, some = list(kept.values()), scored.take(np.array(list(kept)))
+                people.enrol(office, who)
+                records.save(office, scored.model, _assessments(who, some, day, ""))
+    return Saved(len(positions) - len(notices), notices)
+
+
+def standing_decision(office: Office, mention: Mention) -> Decision | None:
+    """The latest decision on one person, if they are known."""
+    (person,) = people.identify(office, [mention])
+    return None if isinstance(person, Message) else records.standing_decisions(office, person.id).get(person.id)
+
+
+def with_decisions(office: Office, roster: Roster, scored: ScoredPeople) -> DecidedPeople:
+    """A scored roster with the overrides that stand for its people."""
+    with office.reading():
+        standing = {who: one for who, one in records.standing_decisions(office).items() if one.override is not None}
+        numbers = {person.number for person in people.find(office, standing)}
+        positions = roster.positions_of(numbers, or_none="" in numbers) if standing else np.empty(0, int)
+        found = zip(positions.tolist(), people.identify(office, roster.mentions(positions)), strict=True)
+    overrides = {
+        position: standing[who.id] for position, who in found if isinstance(who, Person) and who.id in standing
+    }
+    return DecidedPeople(scored.model, scored.typed, scored.filled, scored.notices, scored, overrides)
+
+
+@dataclass(frozen=True, eq=False)
+class DecidedPeople(ScoredPeople):
+    """Scored people whose ``level`` is the one that counts. ``overrides`` are by position."""
+
+    computed: ScoredPeople
+    overrides: dict[int, Decision]
+
+    @cached_property
+    def level(self) -> Integers:
+        """The officer's level where there is one. A level that this model does not have is no level."""
+        level, names = self.computed.level.copy(), self.model.levels.names
+        for position, decision in self.overrides.items():
+            level[position] = names.index(decision.override) if decision.override in names else NO_LEVEL
+        return level
+
+    def computed_name(self, position: int) -> str | None:
+        """The level that the model gives one person."""
+        place = int(self.computed.level[position])
+        return None if place == NO_LEVEL else self.model.levels.names[place]
+
+    def note(self, position: int) -> str:
+        """Who changed a person's level, from what and why; or nothing."""
+        decision, computed = self.overrides.get(position), self.computed_name(position)
+        if decision is None or decision.override == computed:
+            return ""
+        values = {"override": level_title(decision.override), "computed": level_title(computed)}
+        said = _("{override} in place of {computed}: {reason}", reason=decision.reason, **values)
+        made = f"{said} ({f'{decision.author} {decision.made_at[:10]}'.strip()})"
+        return _("{result} (to be confirmed)", result=made) if decision.awaits_confirmation(computed) else made
+
+    def reasons(self) -> tuple[Integers, list[list[str]]]:
+        """The model's reasons, which are for its own level."""
+        return self.computed.reasons()
+
+    def export(self, own: pd.DataFrame, form: Format) -> pd.DataFrame:
+        """The scores with the levels that count, and a column for any decisions."""
+        exported = super().export(own, form)
+        if not self.overrides:
+            return exported
+        notes = np.full(len(self), "", object)
+        notes[list(self.overrides)] = list(map(self.note, self.overrides))
+        return with_columns(exported, pd.DataFrame({_("officer's decision"): notes}, dtype="str"))
