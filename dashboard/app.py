@@ -1,4 +1,4 @@
-"""The frame around every page: language, menu, the demo's banner, and errors without tracebacks."""
+"""The frame around every page: who is there, language, menu, what is kept, and errors without tracebacks."""
 
 import logging
 from pathlib import Path
@@ -6,68 +6,118 @@ from pathlib import Path
 import streamlit as st
 
 from assets import ASSETS
-from dashboard import deployment, navigation, state
-from dashboard.widgets.text import escape, problems
-from pipelines.i18n import _, language_of, set_language
+from dashboard import deployment, navigation, session
+from dashboard.session import Run, Tab
+from dashboard.widgets import downloads, fields, text
+from pipelines.i18n import Language, _, language_of, set_language
+from pipelines.office import settings
+from pipelines.office.access import Account
+from pipelines.storage.jobs import Job
 
 _STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
+_SCRIPT = Path(__file__).with_name("browser.js").read_text(encoding="utf-8")
 _LANGUAGES = {"zh": "中文", "en": "English"}
 _log = logging.getLogger(__name__)
 
 
 def main() -> None:
     """Run for every click."""
-    workspace = deployment.workspace()
-    if "language" not in st.session_state:
-        st.session_state["language"] = language_of((workspace and workspace.note("language")) or st.context.locale)
-    set_language(st.session_state["language"])
+    account = deployment.current.account(st.context.cookies, is_active=True)
+    if account is None:
+        st.html("<script>location.reload()</script>", unsafe_allow_javascript=True)
+        return
+    tab = open_tab(account)
+    _dress()
+    tab.page, page = navigation.current_page()
+    try:
+        with text.problems():
+            with st.container(key="frame"):
+                _top_bar(tab, navigation.job_of(tab.page))
+            page.run()
+    except Exception:
+        _log.exception("The page %s failed", tab.page)
+        text.error(_("Something went wrong on this page. Your work is still here: try again, or use another file."))
+    close_run(tab)
+
+
+def open_tab(account: Account) -> Tab:
+    """The tab's state, made on its first run, and ready for another."""
+    if "tab" not in st.session_state or session.tab().account != account:
+        desks = deployment.current.desks(account)
+        language = language_of(settings.preference(desks.own.office, "language") or st.context.locale)
+        is_practising = "practice" in st.query_params and desks.own.office.may("casework")
+        st.session_state["tab"] = Tab(account, desks, language, is_practising)
+    tab = session.tab()
+    tab.run = Run()
+    set_language(tab.language)
+    return tab
+
+
+def close_run(tab: Tab) -> None:
+    """Hand over any download, and keep what the user asked to keep."""
+    tab.clicked.clear()
+    downloads.status()
+    with text.problems():
+        tab.desks.own.save()
+        if navigation.job_of(tab.page) and not tab.is_practising:
+            settings.prefer(tab.desk.office, "page", tab.page)
+            tab.desk.office.log("viewed", "page", tab.page)
+    # With this in the address, a refresh comes back to the same desk.
+    if tab.is_practising != ("practice" in st.query_params):
+        st.query_params.from_dict({"practice": "1"} if tab.is_practising else {})
+
+
+def _dress() -> None:
     icon = str(ASSETS / "icon.svg")
     st.set_page_config(page_title=_("Mingjian"), page_icon=icon, layout="wide", initial_sidebar_state=230)
     st.logo(icon)
-    st.html(f"<style>{_STYLE} :root {{ --upload-label: '{_('Choose a file')}'; }}</style>")
-    name, page = navigation.current_page()
-    st.session_state["view_now"] = (name, st.session_state["language"])
-    st.sidebar.segmented_control(
-        "语言 / Language",
-        list(_LANGUAGES),
-        format_func=_LANGUAGES.__getitem__,
-        key="language",
-        required=True,
-        label_visibility="collapsed",
-        on_change=_remember_language,
-    )
-    try:
-        with problems():
-            with st.container():
-                _banner()
-            page.run()
-            if name not in ("home", "records"):
-                state.remember(name)
-    except Exception:
-        _log.exception("The page %s failed", name)
-        st.error(
-            escape(_("Something went wrong on this page. Your work is still here: try again, or use another file."))
+    words = {
+        "upload": _("Choose a file"),
+        "menu": _("Menu"),
+        "offline": _("Mingjian is not running. Start it again, and this page comes back by itself."),
+        "too-large": _("This file is larger than the limit above, or could not be sent."),
+    }
+    labels = "".join(f'--{name}-label: "{label}";' for name, label in words.items())
+    st.html(f"<style>{_STYLE} :root {{ {labels} }}</style>")
+    with st.container(key="script"):
+        st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+
+
+def _top_bar(tab: Tab, job: Job | None) -> None:
+    def speak(language: Language) -> None:
+        tab.language = language
+        settings.prefer(tab.desks.own.office, "language", language)
+
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", key="top-bar"):
+        if tab.is_practising:
+            text.flag(_("Practice with samples. Nothing here is kept, and your own work is untouched."))
+            st.button(_("Back to my own work"), on_click=session.leave_practice, key="leave-practice")
+        elif job and not deployment.is_demo():
+            st.toggle(
+                _("Keep this work after a restart"),
+                help=_(
+                    "Stores the open files, your choices and what you have typed in the workspace. "
+                    "Models and saved records are always kept."
+                ),
+                **fields.bound(
+                    f"keep.{job}",
+                    tab.desk.is_kept(job),
+                    lambda on: (tab.desk.keep if on else tab.desk.stop_keeping)(job),
+                ),
+            )
+        st.segmented_control(
+            "语言 / Language",
+            list(_LANGUAGES),
+            format_func=_LANGUAGES.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **fields.bound("language", tab.language, speak),
         )
-
-
-def _remember_language() -> None:
-    if workspace := deployment.workspace():
-        workspace.set_note("language", st.session_state["language"])
-
-
-def _banner() -> None:
+        if tab.account.name:
+            text.sign_out_button(_("Sign out {name}", name=tab.account.name))
     if deployment.is_demo():
-        st.warning(escape(_("This is a public demo. Do not upload real people's data. Nothing is saved.")))
-    elif (last := state.last_page()) in navigation.PAGES:
-        label = _("Continue where you left off: {page}", page=navigation.PAGES[last].title)
-        if st.button(escape(label), icon=":material/history:", key="resume"):
-            # After a restart only models remain, so go to the page that applies one.
-            uses_model = {
-                "risk": "person" if last == "person" else "score",
-                "drills": "drill-grade",
-                "charges": "charges",
-            }
-            job, workspace = navigation.PAGES[last].job, deployment.workspace()
-            if not state.resume() and job and workspace and workspace.models(job):
-                last = uses_model[job]
-            navigation.go(last)
+        st.warning(text.escape(_("This is a public demo. Do not upload real people's data. Nothing is saved.")))
+    elif not tab.is_practising:
+        from dashboard.views.records.password import offer
+
+        offer()

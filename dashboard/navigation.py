@@ -1,43 +1,38 @@
-"""The pages, in the order of the work. A page's module is imported only when the page is opened."""
+"""The menu. Each job lists its own pages, in the order of the work."""
 
-from dataclasses import dataclass
 from importlib import import_module
 from typing import NoReturn
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from dashboard import deployment, session
+from dashboard.page import Page
+from dashboard.widgets.text import escape
 from pipelines.i18n import Message, _
 from pipelines.storage.jobs import JOBS, Job
 
-
-@dataclass(frozen=True)
-class Page:
-    """``module`` is under ``dashboard.views`` and has a function ``page``."""
-
-    job: Job | None
-    title: Message
-    module: str
-
-    def show(self) -> None:
-        """Draw the page."""
-        import_module(f"dashboard.views.{self.module}").page()
-
-
-PAGES = {
-    "home": Page(None, Message("Home"), "home"),
-    "records": Page(None, Message("Records"), "records"),
-    "roster": Page("risk", Message("1. Inspect a roster"), "risk.roster"),
-    "blanks": Page("risk", Message("2. Treat the blanks"), "risk.blanks"),
-    "train": Page("risk", Message("3. Train a model"), "risk.train"),
-    "checks": Page("risk", Message("4. Check it, set levels"), "risk.checks"),
-    "score": Page("risk", Message("5. Score a roster"), "risk.score"),
-    "person": Page("risk", Message("6. Assess one person"), "risk.person"),
-    "drill-model": Page("drills", Message("1. Set up grading"), "drills.setup"),
-    "drill-grade": Page("drills", Message("2. Grade a drill"), "drills.grade"),
-    "charges": Page("charges", Message("Find the charges"), "charges.predict"),
-    "charge-training": Page("charges", Message("Train your own"), "charges.train"),
+SECTIONS: dict[Job | None, dict[str, Page]] = {
+    None: {
+        "home": Page(Message("Home"), "home", needs=None),
+        "records": Page(Message("Records"), "records.overview", needs=None),
+        "office": Page(Message("Accounts and log"), "office", needs=None),
+    },
+    **{job: import_module(f"dashboard.views.{job}").PAGES for job in JOBS},
 }
+PAGES = {name: page for pages in SECTIONS.values() for name, page in pages.items()}
+
+
+def job_of(name: str) -> Job | None:
+    """The job that a page belongs to."""
+    return next(job for job, pages in SECTIONS.items() if name in pages)
+
+
+def is_listed(name: str) -> bool:
+    """Whether this user has a page."""
+    if name not in PAGES or (name == "office" and not deployment.current.sign_ins):
+        return False
+    return (needs := PAGES[name].needs) is None or session.tab().desks.own.office.may(needs)
 
 
 def _streamlit_page(name: str) -> StreamlitPage:
@@ -46,10 +41,11 @@ def _streamlit_page(name: str) -> StreamlitPage:
 
 def current_page() -> tuple[str, StreamlitPage]:
     """Draw the menu, and return the page that is open."""
-    sections: dict[str, list[StreamlitPage]] = {}
-    for name, page in PAGES.items():
-        sections.setdefault(str(JOBS[page.job]) if page.job else "", []).append(_streamlit_page(name))
-    chosen = st.navigation(sections, expanded=True)
+    sections = {
+        str(JOBS[job]) if job else "": [_streamlit_page(name) for name in pages if is_listed(name)]
+        for job, pages in SECTIONS.items()
+    }
+    chosen = st.navigation({title: pages for title, pages in sections.items() if pages}, expanded=True)
     return chosen.url_path or "home", chosen
 
 
@@ -60,6 +56,6 @@ def go(name: str) -> NoReturn:
 
 def button_to(name: str, *, primary: bool = True) -> None:
     """A button that leads to a page."""
-    label = _("Go to “{page}”", page=PAGES[name].title)
-    if st.button(label, type="primary" if primary else "secondary", icon=":material/arrow_forward:", key=f"go-{name}"):
+    label, kind = escape(_("Go to “{page}”", page=PAGES[name].title)), "primary" if primary else "secondary"
+    if is_listed(name) and st.button(label, type=kind, icon=":material/arrow_forward:", key=f"go-{name}"):  # type: ignore[arg-type]
         go(name)

@@ -4,14 +4,14 @@ from importlib import import_module
 
 import streamlit as st
 
-from dashboard import deployment, navigation
+from dashboard import deployment, navigation, session
 from dashboard.widgets import text
 from pipelines.i18n import Message, _
+from pipelines.office import settings
 from pipelines.storage.jobs import JOBS, Job
 
-_JOBS: dict[Job, tuple[str, Message, Message]] = {
+_JOBS: dict[Job, tuple[Message, Message]] = {
     "risk": (
-        "roster",
         Message("Who needs closer supervision?"),
         Message(
             "Upload a roster, treat its blanks, and train a points card or a tree that you can read. "
@@ -19,7 +19,6 @@ _JOBS: dict[Job, tuple[str, Message, Message]] = {
         ),
     ),
     "drills": (
-        "drill-model",
         Message("How good was the drill?"),
         Message(
             "Grade an emergency drill from past drills or your own standards. "
@@ -27,7 +26,6 @@ _JOBS: dict[Job, tuple[str, Message, Message]] = {
         ),
     ),
     "charges": (
-        "charges",
         Message("Which charges fit the facts?"),
         Message(
             "Paste the facts of a case in Chinese. See the likely charges, their articles, and the "
@@ -41,7 +39,21 @@ def page() -> None:
     """Draw the page."""
     st.title(_("Mingjian"))
     text.say(_("Results that you can explain, for probation officers, emergency planners and case handlers."))
-    for column, (job, (first_page, question, summary)) in zip(st.columns(3, border=True), _JOBS.items(), strict=True):
+    office = session.tab().desks.own.office
+    if not office.may("casework"):
+        text.say(
+            _("As an administrator you look after accounts and backups. Records are for officers and supervisors.")
+        )
+        navigation.button_to("office")
+        navigation.button_to("records", primary=False)
+        return
+    if navigation.is_listed(last := settings.preference(office, "page") or ""):
+        label = _("Continue where you left off: {page}", page=navigation.PAGES[last].title)
+        if st.button(text.escape(label), icon=":material/history:", key="resume"):
+            session.leave_practice()
+            navigation.go(last)
+    for column, (job, (question, summary)) in zip(st.columns(3, border=True), _JOBS.items(), strict=True):
+        first_page = next(iter(navigation.SECTIONS[job]))
         with column:
             text.hint(JOBS[job])
             st.subheader(str(question))
@@ -51,7 +63,8 @@ def page() -> None:
                 import_module(f"dashboard.views.{navigation.PAGES[first_page].module}").use_sample()
                 navigation.go(first_page)
             if st.button(_("Start with my own"), width="stretch", key=f"own-{job}"):
+                session.leave_practice()
                 navigation.go(first_page)
-    if not deployment.is_demo():
+    if not deployment.is_demo() and not office.account.name:
         text.hint(_("Everything stays on this computer. Nothing is sent over the internet."))
     text.hint(_("The samples are made up. Every result supports a person's decision and does not replace it."))

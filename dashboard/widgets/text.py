@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from dashboard import deployment
-from dashboard.state import keep
+from dashboard import deployment, session
 from pipelines.errors import UserError
 from pipelines.i18n import _
 
 if TYPE_CHECKING:
     import pandas as pd
 
-K = TypeVar("K")
 _MOST_NOTICES = 3
 
 
@@ -95,21 +93,24 @@ def facts(pairs: Iterable[tuple[str, object]]) -> None:
     st.html(f'<div class="mj-table"><table>{rows}</table></div>')
 
 
-def switch(
-    label: str, key: str, options: Mapping[K, object], *, default: K | None = None, show_label: bool = False
-) -> K:
-    """Choose one of a few options, like tabs of which only the open one is computed."""
-    if key in st.session_state and st.session_state[key] not in options:
-        del st.session_state[key]
-    return st.segmented_control(
-        label,
-        list(options),
-        default=next(iter(options)) if default is None else default,
-        format_func=lambda option: escape(options[option]),
-        required=True,
-        label_visibility="visible" if show_label else "collapsed",
-        **keep(key),
-    )
+def flag(text: object) -> None:
+    """A line on yellow that says where the user is."""
+    st.html(f'<div class="mj-flag">{_html(text)}</div>', width="content")
+
+
+def error(text: object) -> None:
+    """What went wrong."""
+    st.error(escape(text))
+
+
+def to_copy(text: object) -> None:
+    """A code to write down."""
+    st.html(f'<p class="mj-key">{_html(text)}</p>')
+
+
+def sign_out_button(label: object) -> None:
+    """A button that ``browser.js`` answers, since only the browser can drop its cookie."""
+    st.html(f'<button class="mj-sign-out">{_html(label)}</button>', width="content")
 
 
 @contextmanager
@@ -117,8 +118,12 @@ def problems() -> Iterator[None]:
     """Show a user's mistake where it happened, and go on with the rest of the page."""
     try:
         yield
-    except UserError as error:
-        st.error(escape(error))
+    except UserError as problem:
+        from pipelines.tables.fields import AmbiguousColumn
+
+        error(problem)
+        if isinstance(problem, AmbiguousColumn) and (choose := session.tab().run.choose_column):
+            choose(problem.wanted, problem.candidates)
 
 
 @contextmanager

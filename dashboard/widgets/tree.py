@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Mapping
 
 import streamlit as st
 
-from dashboard import state
+from dashboard import session
+from dashboard.widgets import fields
 from dashboard.widgets.downloads import download
 from pipelines.i18n import _
 from pipelines.tables import ColumnSpec
@@ -20,7 +21,8 @@ def node_picker(label: str, tree: Tree, specs: Mapping[str, ColumnSpec], key: st
     """Choose one of the nodes that ask a question."""
     asking = [number for number, node in enumerate(tree.nodes) if node.question][:100] or [0]
     titles = {number: f"#{number} {tree.rule_text(number, specs)[-90:]}" for number in asking}
-    return st.selectbox(label, asking, format_func=titles.__getitem__, key=f"node-{key}-{hash(tuple(titles.values()))}")
+    binding = fields.view(f"node.{key}", default=0, among=asking)
+    return st.selectbox(label, asking, format_func=titles.__getitem__, **binding)
 
 
 def tree_view(
@@ -50,9 +52,9 @@ def tree_view(
         )
         drawing = draw(tree, specs, look, root=root, closed=closed, most=_MOST_DRAWN, lit=lit)
         dot = drawing.dot()
-        svg = state.cached(f"svg-{key}", dot, drawing.svg)
-        download("SVG", _("tree") + ".svg", lambda: svg)
-        download("DOT", _("tree") + ".dot", lambda: dot)
+        svg = session.tab().cached(f"svg-{key}", drawing.svg, dot)
+        download("SVG", _("tree") + ".svg", lambda _watch: svg)
+        download("DOT", _("tree") + ".dot", lambda _watch: dot)
     natural = float(re.findall(r'<svg width="([\d.]+)pt"', svg)[0]) * 4 / 3
     # Fitting never shrinks the text below what can be read.
     width = f"{natural * zoom / 100:.0f}px" if zoom else f"clamp({natural * 0.55:.0f}px, 100%, {natural:.0f}px)"

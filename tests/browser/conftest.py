@@ -16,10 +16,17 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
+@pytest.fixture
+def server(tmp_path):
+    """The address of a server with a new workspace. All its visitors are the same user."""
+    with running_server("--workspace", str(tmp_path / "workspace")) as running:
+        yield running.url
+
+
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """The address of a server with a workspace, shared by the tests that do not restart it."""
-    with running_server("--workspace", str(tmp_path_factory.mktemp("workspace"))) as running:
+def demo():
+    """The address of a demo that is already running, where each visitor starts afresh."""
+    with running_server("--demo") as running:
         yield running.url
 
 

@@ -1,11 +1,11 @@
 """Start the real server, and use it through Chromium as a person would."""
 
+import re
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,34 +17,39 @@ expect.set_options(timeout=30_000)
 SERVE = (sys.executable, "-m", "dashboard", "serve", "--no-browser")
 
 
+_KEYS = {}
+
+
 @dataclass
 class Running:
     url: str
     process: subprocess.Popen
     log_file: Path
+    key: str | None = None
 
     def log(self):
         return self.log_file.read_text(encoding="utf-8")
 
 
-@contextmanager
-def running_server(*options, command=SERVE, port_option="--port", **popen):
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running_server(*options, command=SERVE, port=None, port_option="--port", **popen):
+    """A server on loopback, once it has printed its address."""
+    port = port or free_port()
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("wb") as log:
         process = subprocess.Popen([*command, port_option, str(port), *options], stdout=log, stderr=log, **popen)
-        running = Running(url, process, Path(log.name))
+        running = Running("", process, Path(log.name))
         try:
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for _ in range(3000):
+            while not (address := re.search(rf"(https?://[\w.]+:{port})(?:/\?key=(\S+))?\S*\s", running.log())):
                 assert process.poll() is None, running.log()
-                try:
-                    direct.open(f"{url}/_stcore/health", timeout=5).close()
-                    break
-                except OSError:
-                    time.sleep(0.02)
+                time.sleep(0.02)
+            running.url, running.key = address.groups()
+            _KEYS[urlsplit(running.url).netloc] = running.key
             yield running
         finally:
             process.kill()
@@ -53,13 +58,15 @@ def running_server(*options, command=SERVE, port_option="--port", **popen):
 
 class Visitor:
     def __init__(self, browser, url, locale="en-US", **options):
-        context = browser.new_context(locale=locale, viewport={"width": 1366, "height": 768}, **options)
+        """Open an address in a new browser, with the server's key."""
+        context = browser.new_context(locale=locale, **{"viewport": {"width": 1366, "height": 768}} | options)
         context.set_default_timeout(30_000)
         self.page, self.foreign_requests, self._host = context.new_page(), [], urlsplit(url).netloc
         self.page.on("request", lambda request: self._note(request.url))
         self.page.on("websocket", lambda connection: self._note(connection.url))
         self.main = self.page.get_by_test_id("stMain")
-        self.page.goto(url)
+        key = _KEYS.get(self._host)
+        self.page.goto(f"{url}?key={key}" if key else url)
         self.page.locator("h1").wait_for()
         self.settle()
 
@@ -74,7 +81,7 @@ class Visitor:
                 let quiet = 0;
                 const timer = setInterval(() => {
                     const app = document.querySelector('[data-testid="stApp"]');
-                    const busy = app?.dataset.testScriptState !== 'notRunning'
+                    const busy = app && app.dataset.testScriptState !== 'notRunning'
                         || document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
                     quiet = busy ? 0 : quiet + 1;
                     if (quiet > 6) { clearInterval(timer); done(); }
@@ -101,13 +108,15 @@ class Visitor:
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
         self.settle()
 
-    def type(self, label, text):
-        field = (
-            self.page.get_by_test_id("stElementContainer")
-            .filter(has_text=label)
-            .locator("input:visible, textarea:visible")
-            .first
+    def field(self, label):
+        exact = re.compile(rf"^\W*{re.escape(label)}\W*$")
+        labelled = self.page.get_by_test_id("stElementContainer").filter(
+            has=self.page.get_by_test_id("stWidgetLabel").filter(has_text=exact)
         )
+        return labelled.locator("input:visible, textarea:visible").first
+
+    def type(self, label, text):
+        field = self.field(label)
         field.fill(text)
         field.blur()
         self.settle()
@@ -124,6 +133,12 @@ class Visitor:
         self.page.get_by_test_id("stFileUploaderDropzone").locator("visible=true").nth(nth).locator(
             "input"
         ).set_input_files(path)
+        self.settle()
+
+    def tick(self, row, nth=0):
+        """Tick a row of a list, which is drawn on a canvas."""
+        self.main.get_by_test_id("stDataFrame").nth(nth).click(position={"x": 16, "y": 35 * row + 50})
+        self.page.wait_for_timeout(300)
         self.settle()
 
     def download(self, name):

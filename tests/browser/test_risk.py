@@ -30,26 +30,28 @@ def test_from_upload_to_scores_and_an_assessment_sheet(server, visit, tmp_path):
     officer.sees("Among people it had not seen")
     officer.click("Decision tree")
     assert b"Prior conviction" in officer.download("SVG")
+    officer.click("Use this model")
 
     officer.open("5. Score a roster")
     officer.upload(tmp_path / "new.csv")
-    officer.sees("of 120 people are rated high")
+    officer.sees("of 120 people are at the level High")
     scored = read_table(officer.download("Download XLSX")).frame
     assert len(scored) == 120
-    officer.sees(f"{(scored['level'] == 'high').sum()} of 120 people are rated high")
+    officer.sees(f"{(scored['level'] == 'high').sum()} of 120 people are at the level High")
 
     officer.open("6. Assess one person")
     officer.sees(f"Probability {scored['probability'].max():.0%}")
     officer.click("Low")
-    officer.sees("Give a reason for the override.")
+    officer.click("Assessment sheet")
+    officer.page.get_by_text("Give a reason for the override.").wait_for()
     officer.type("Reason for the override", "Has found steady work")
     sheet = word_text(officer.download("Assessment sheet"))
     assert "Has found steady work" in sheet
     assert "It does not make it." in sheet
 
 
-def test_markup_stays_text_and_a_bad_file_loses_nothing(server, visit):
-    officer = visit(f"{server}/roster", "zh-CN")
+def test_markup_stays_text_and_a_bad_file_loses_nothing(demo, visit):
+    officer = visit(f"{demo}/roster", "zh-CN")
     officer.upload(MESSY / "notice" / "markup.csv")
     officer.sees("![x](http://127.0.0.1:9/x.png)")
     officer.sees('<b>"甲"&乙</b>')
@@ -63,13 +65,14 @@ def test_markup_stays_text_and_a_bad_file_loses_nothing(server, visit):
     officer.click("开始训练")
     officer.sees("数据太少")
     officer.click("决策树")
+    officer.click("使用这个模型")
     officer.open("6. 个人评估")
     officer.click("如果某一项不同")
     assert officer.main.locator("img[src*='x.png'], a[href*='x.png']").count() == 0
 
 
-def test_choices_and_results_follow_a_change_of_language(server, visit):
-    officer = visit(server)
+def test_choices_and_results_follow_a_change_of_language(demo, visit):
+    officer = visit(demo)
     officer.click("Try the sample")
     officer.open("3. Train a model")
     officer.choose("Also leave out", "Age")

@@ -1,20 +1,20 @@
 """Choose how each column's blanks are treated, and see what that does."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
-from dashboard import navigation, state
-from dashboard.views.risk import work
-from dashboard.widgets import charts, files, text
+from dashboard import navigation
+from dashboard.views.risk import inputs
+from dashboard.widgets import charts, fields, files, text
 from dashboard.widgets.downloads import download
 from pipelines.i18n import _, language
 from pipelines.imputation import Choice, Filled, Strategy, fill_table
 from pipelines.imputation.compare import compare_strategies, distributions
 from pipelines.imputation.filling import without
 from pipelines.imputation.strategies import FILLABLE, Recommendation
-from pipelines.tables import Table
+from pipelines.office.risk.work import BlankChoices
+from pipelines.office.work import Upload
+from pipelines.tables import ColumnSpec, Table
 from pipelines.tables.fields import label
 from pipelines.tables.frames import as_text
 from pipelines.tables.write import XLSX_ROWS, to_bytes, to_marked_xlsx
@@ -25,16 +25,16 @@ _PREVIEW_ROWS = 5000
 def page() -> None:
     """Draw the page."""
     st.title(_("Treat the blanks"))
-    roster = files.file_input(work.ROSTER)
+    roster = files.file_input(inputs.ROSTER)
     if roster is None:
         return
     headline = st.container()
     parts = {"plan": _("Every column"), "column": _("Change and compare"), "result": _("Filled roster")}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        part = text.switch(_("Blanks"), "risk.blanks_part", parts)
-        work.choose_target(roster)
+        part = fields.switch(_("Blanks"), "blanks", parts)
+        inputs.choose_target()
         navigation.button_to("train")
-    advice = work.recommendations(roster)
+    advice = inputs.work().recommendations()
     with headline:
         if not advice:
             text.answer(_("Nothing is missing."))
@@ -47,7 +47,7 @@ def page() -> None:
         )
     preview = roster.cached("preview", lambda: roster.table.head(_PREVIEW_ROWS))
     if part == "plan":
-        _plan(roster, advice)
+        _plan(advice)
     elif part == "column":
         _column(roster, preview, advice)
     else:
@@ -62,8 +62,8 @@ def page() -> None:
     )
 
 
-def _plan(roster: files.Loaded, advice: dict[str, Recommendation]) -> None:
-    plan = work.plan(roster)
+def _plan(advice: dict[str, Recommendation]) -> None:
+    plan = inputs.work().plan()
     text.table(
         pd.DataFrame(
             {
@@ -79,13 +79,18 @@ def _plan(roster: files.Loaded, advice: dict[str, Recommendation]) -> None:
     )
 
 
-def _column(roster: files.Loaded, preview: Table, advice: dict[str, Recommendation]) -> None:
+def _column(roster: Upload, preview: Table, advice: dict[str, Recommendation]) -> None:
     left, right = st.columns([2, 3], gap="large")
-    target = work.target(roster)
+    target = inputs.work().target
     with left:
-        name = st.selectbox(_("Column"), list(advice), format_func=label, **state.keep(roster.key("blank_column")))
-        choice = work.choices(roster)[name] = _choose(roster, name, advice[name])
-    spec = roster.table.columns[name].spec
+        name = st.selectbox(
+            _("Column"),
+            list(advice),
+            format_func=label,
+            **fields.view("blank column", default=next(iter(advice)), among=advice),
+        )
+        spec = roster.table.columns[name].spec
+        choice = _choose(name, advice[name], spec)
     if spec.kind not in FILLABLE:
         return
     with right, text.problems():
@@ -99,16 +104,16 @@ def _column(roster: files.Loaded, preview: Table, advice: dict[str, Recommendati
             counts = distributions(preview.frame[name], filled.values[name], spec)
             charts.bars(counts.index, {_("Before"): counts["before"], _("After"): counts["after"]}, title=_("People"))
     with left:
-        inputs, key = (name, choice.by, target), roster.key("compared")
+        compared = (name, choice.by, target)
         if st.button(
             _("Compare strategies"),
             help=_("Hides a fifth of the known cells and sees how well each strategy restores them."),
-        ) or state.is_cached(key, inputs):
+        ) or roster.is_cached("compared", compared):
             with text.working(_("Comparing…")):
-                ranked = state.cached(
-                    key,
-                    inputs,
+                ranked = roster.cached(
+                    "compared",
                     lambda: compare_strategies(roster.table.frame, without(roster.table, target), name, by=choice.by),
+                    compared,
                 )
             text.table(
                 pd.DataFrame(
@@ -119,43 +124,30 @@ def _column(roster: files.Loaded, preview: Table, advice: dict[str, Recommendati
             )
 
 
-def _choose(roster: files.Loaded, name: str, found: Recommendation) -> Choice:
-    def kept(what: str) -> dict[str, Any]:
-        return state.keep(roster.key(f"{what}.{name}"))
-
-    options = [strategy for strategy in Strategy if strategy.suits(roster.table.columns[name].spec)]
-    strategy = st.selectbox(
-        _("Treatment"),
-        options,
-        options.index(found.choice.strategy),
-        format_func=lambda s: str(s.text),
-        **kept("strategy"),
-    )
+def _choose(name: str, found: Recommendation, spec: ColumnSpec) -> Choice:
+    work = inputs.work()
+    own, scope = work.blanks.setdefault(name, BlankChoices()), f"blanks.{name}"
+    options = [strategy for strategy in Strategy if strategy.suits(spec)]
+    binding = fields.bind(own, "strategy", default=found.choice.strategy, among=options, scope=scope)
+    strategy = st.selectbox(_("Treatment"), options, format_func=lambda s: str(s.text), **binding)
     text.hint(_("Recommended: {strategy}. {reason}", strategy=found.choice.strategy.text, reason=found.reason))
-    by = value = None
     if strategy.is_conditional:
-        others = [
-            spec.name
-            for spec in without(roster.table, work.target(roster))
-            if spec.kind in FILLABLE and spec.name != name
-        ]
-        by = st.selectbox(
-            _("Group by"), others, index=None, format_func=label, placeholder=_("automatic"), **kept("by")
-        )
+        others = work.groupings(name)
+        binding = fields.bind(own, "by", among=others, scope=scope)
+        st.selectbox(_("Group by"), others, None, label, placeholder=_("automatic"), **binding)
     elif strategy == Strategy.CONSTANT:
-        value = st.text_input(_("Value"), **kept("value"))
-    pattern = found.choice.not_applicable
-    if pattern and st.checkbox(
-        _("Also treat the blanks that mean “not applicable”"),
-        help=text.escape(pattern.explain(name)),
-        **kept("all"),
-    ):
-        pattern = None
-    return Choice(strategy=strategy, by=by, value=value, not_applicable=pattern)
+        st.text_input(_("Value"), **fields.bind(own, "value", scope=scope))
+    if pattern := found.choice.not_applicable:
+        st.checkbox(
+            _("Also treat the blanks that mean “not applicable”"),
+            help=text.escape(pattern.explain(name)),
+            **fields.bind(own, "treat_all", scope=scope),
+        )
+    return work.plan()[name]
 
 
-def _result(roster: files.Loaded, preview: Table) -> None:
-    plan, target, table = work.plan(roster), work.target(roster), roster.table
+def _result(roster: Upload, preview: Table) -> None:
+    plan, target, table = inputs.work().plan(), inputs.work().target, roster.table
     with text.working(_("Filling…")):
         filled = roster.cached("filled", lambda: fill_table(preview, plan, target=target), (plan, target, language()))
 
@@ -167,10 +159,10 @@ def _result(roster: files.Loaded, preview: Table) -> None:
             download(
                 _("Download XLSX"),
                 _("filled roster") + ".xlsx",
-                lambda: to_marked_xlsx((done := whole()).frame, done.marks),
+                lambda _watch: to_marked_xlsx((done := whole()).frame, done.marks),
                 primary=True,
             )
-        download(_("Download CSV"), _("filled roster") + ".csv", lambda: to_bytes(whole().frame, "csv"))
+        download(_("Download CSV"), _("filled roster") + ".csv", lambda _watch: to_bytes(whole().frame, "csv"))
     text.hint(_("Filled cells are yellow, here and in the XLSX file. These are the first rows that have one."))
     rows = filled.marks.index[filled.marks.any(axis=1)][:30]
     columns = [name for place, name in enumerate(filled.frame.columns) if place < 2 or filled.marks[name].any()][:30]

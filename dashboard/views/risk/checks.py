@@ -1,90 +1,73 @@
 """How far the model can be trusted, for everyone and for each group, and where its levels start."""
 
+import pandas as pd
 import streamlit as st
 
-from dashboard import deployment, navigation, state
-from dashboard.views.risk import work
-from dashboard.widgets import charts, files, text
+from dashboard import deployment, navigation
+from dashboard.views.risk import inputs
+from dashboard.widgets import charts, fields, models, progress, text
 from dashboard.widgets.downloads import download
 from pipelines.i18n import _
+from pipelines.office.background import Task
+from pipelines.office.risk.work import RiskWork
+from pipelines.progress import Watcher
 from pipelines.reports.risk import validation_report
 from pipelines.risk import paper
+from pipelines.risk.checking.groups import can_rank, likely_existing_score
 from pipelines.risk.experiment import share_experiment
-from pipelines.risk.levels import DEFAULT_CAPACITY, Levels
-from pipelines.risk.outcome import MEANINGS
-from pipelines.risk.result import Result
-from pipelines.risk.validation import can_rank, likely_existing_score
+from pipelines.risk.training import TrainingResult
 from pipelines.tables.fields import label
 
 
 def page() -> None:
     """Draw the page."""
     st.title(_("Check the model, and set its levels"))
-    roster = work.ROSTER.current()
-    result = work.result(roster) if roster else None
-    if roster is None or result is None:
+    work = inputs.work()
+    result = work.result()
+    if result is None:
         text.say(_("Train a model first. Its checks then appear here."))
         navigation.button_to("train")
         return
-    headline = st.container()
+    text.answer(result.verdict)
+    text.hint(f"{result.method_text} {result.model.meaning}")
+    text.notices(result.model.warnings())
     parts = {
         "levels": _("Levels"),
         "accuracy": _("Accuracy"),
         "groups": _("Fairness across groups"),
         "shares": _("Training share"),
     }
-    with st.container(horizontal=True):
-        part = text.switch(_("Checks"), "risk.checks_part", parts)
+    audit, existing = (
+        name if name in result.study.specs else None for name in (work.shown.audit, work.shown.existing_score)
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        part = fields.switch(_("Checks"), "checks", parts)
         st.space("stretch")
-        buttons = st.container(horizontal=True, width="content")
-    with text.problems():
-        {"levels": _levels, "accuracy": _accuracy, "groups": _groups, "shares": _shares}[part](roster, result)
-    shown = work.result(roster) or result
-    with headline:
-        text.answer(shown.verdict)
-        text.hint(f"{shown.method_text} {MEANINGS[shown.model.about.outcome_kind]}")
-        text.notices(shown.model.about.warnings())
-    audit, existing = (st.session_state.get(roster.key(f"fit.{name}")) for name in ("audit", "existing"))
-    with buttons:
+        models.offer_model(result.model, file_stem=_("risk model"), then="score")
         download(
             _("Validation report"),
             _("validation report") + ".docx",
-            lambda: validation_report(shown, audits=[audit] if audit else [], existing_score=existing),
+            lambda _watch: validation_report(result, audits=[audit] if audit else [], existing_score=existing),
         )
-        navigation.button_to("score")
+    {"levels": _levels, "accuracy": _accuracy, "groups": _groups, "shares": _shares}[part](work, result)
 
 
-def _levels(roster: files.Loaded, result: Result) -> None:
+def _levels(work: RiskWork, result: TrainingResult) -> None:
+    own, evidence, levels = work.shown, result.evidence, result.model.levels
     left, right = st.columns(2, gap="large")
     with left:
         ways = {"capacity": _("By how many we can supervise"), "cutoffs": _("By probability")}
-        if text.switch(_("Set levels"), roster.key("fit.way"), ways) == "capacity":
-            share = st.slider(
-                _("We can closely supervise (%)"),
-                1,
-                60,
-                round(DEFAULT_CAPACITY * 100),
-                **state.keep(roster.key("fit.capacity")),
-            )
-            st.session_state[roster.key("fit.levels")] = (share / 100, None)
+        if fields.choice(_("Set levels"), ways, fields.bind(own, "levels_by")) == "capacity":
+            st.slider(_("We can closely supervise (%)"), 1, 60, **fields.bind(own, "capacity"))
         else:
-            now, key = result.model.levels, roster.key("fit.cutoffs")
-            st.session_state.setdefault(key, (round(now.medium * 100), round(now.high * 100)))
-            medium, high = st.slider(_("Medium from, and high from (%)"), 0, 100, (0, 100), **state.keep(key))
-            st.session_state[roster.key("fit.levels")] = (
-                DEFAULT_CAPACITY,
-                Levels.from_cutoffs(medium / 100, high / 100),
-            )
-        result = work.result(roster) or result
-        levels, tally = result.model.levels, result.tally
-        text.say(_("medium from {medium:.1%}, high from {high:.1%}", medium=levels.medium, high=levels.high))
-        text.table(paper.levels_table(levels, tally))
-        text.hint(
-            _("People with the same score always share a level, so the share rated high may differ from your figure.")
-        )
+            binding = fields.bind(own, "cutoffs", default=tuple(round(cut * 100) for cut in levels.cuts))
+            st.slider(_("Medium from, and high from (%)"), 0, 100, (0, 100), **binding)
+        text.say(result.model.levels_text)
+        text.table(result.levels_table())
+        text.hint(paper.LEVELS_HELP)
     with right:
-        curve, high_level = tally.roc(), levels.split(tally)["high"]
-        point = ([high_level.people / tally.people], [high_level.yes.sum() / max(tally.yes.sum(), 1)])
+        curve, top = evidence.ranking.roc(), evidence.by_level[levels.top]
+        point = ([top.people / len(evidence.rows)], [top.had / max(evidence.everyone.had, 1)])
         traces = [
             charts.line(curve["flagged"], curve["true"], _("This model")),
             charts.guide([0, 1], [0, 1], _("Chance")),
@@ -98,16 +81,17 @@ def _levels(roster: files.Loaded, result: Result) -> None:
         )
 
 
-def _accuracy(roster: files.Loaded, result: Result) -> None:
-    tally = result.tally
-    for box, (name, figure, explanation) in zip(st.columns(4, border=True), result.figures(), strict=True):
+def _accuracy(work: RiskWork, result: TrainingResult) -> None:
+    evidence = result.evidence
+    assert evidence.calibration
+    for box, (name, figure, explanation) in zip(st.columns(4, border=True), evidence.figures(), strict=True):
         value, _space, interval = figure.partition(" ")
         box.metric(name, value)
         box.caption(text.escape(f"{interval} {explanation}"))
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader(_("ROC curve"))
-        curve = tally.roc()
+        curve = evidence.ranking.roc()
         traces = [charts.line(curve["false"], curve["true"]), charts.guide([0, 1], [0, 1])]
         charts.chart(
             traces,
@@ -115,12 +99,12 @@ def _accuracy(roster: files.Loaded, result: Result) -> None:
             charts.axis(_("Rightly flagged"), percent=True),
         )
         text.hint(_("“Flagged” means rated high."))
-        text.table(paper.confusion_table(tally, result.model.levels.high))
+        text.table(evidence.confusion_table())
         text.hint(_("Flagged at a probability of 50% or more, as for accuracy:"))
-        text.table(paper.confusion_table(tally, 0.5))
+        text.table(evidence.confusion_table(at_half=True))
     with right:
         st.subheader(_("Calibration"))
-        bands = tally.calibration()
+        bands = evidence.calibration.calibration()
         errors = {
             "array": [b.rate.high - b.rate.value for b in bands],
             "arrayminus": [b.rate.value - b.rate.low for b in bands],
@@ -138,8 +122,7 @@ def _accuracy(roster: files.Loaded, result: Result) -> None:
                 "Points on the diagonal mean honest probabilities."
             )
         )
-        specs, key = list(result.study.specs.values()), roster.key("fit.existing")
-        st.session_state.setdefault(key, likely_existing_score(specs))
+        specs = list(result.study.specs.values())
         scores = [spec.name for spec in specs if can_rank(spec)]
         if column := st.selectbox(
             _("Compare with the office's existing score"),
@@ -147,19 +130,19 @@ def _accuracy(roster: files.Loaded, result: Result) -> None:
             None,
             label,
             placeholder=_("Choose…"),
-            **state.keep(key),
+            **fields.bind(work.shown, "existing_score", default=likely_existing_score(specs), among=scores),
         ):
             text.say(result.comparison(column))
 
 
-def _groups(roster: files.Loaded, result: Result) -> None:
+def _groups(work: RiskWork, result: TrainingResult) -> None:
     others = [name for name, spec in result.study.specs.items() if spec.kind in ("category", "number", "date")]
-    names = list(dict.fromkeys([*result.sensitive_columns, *others]))
+    names = list(dict.fromkeys([*result.evidence.sensitive_columns, *others]))
     column = st.selectbox(
         _("Any column, even one that the model leaves out"),
         names,
         format_func=label,
-        **state.keep(roster.key("fit.audit")),
+        **fields.bind(work.shown, "audit", default=names[0], among=names),
     )
     text.table(result.audit(column).table())
     text.hint(paper.AUDIT_HELP)
@@ -168,8 +151,8 @@ def _groups(roster: files.Loaded, result: Result) -> None:
     )
 
 
-def _shares(roster: files.Loaded, result: Result) -> None:
-    (repeats, rows), key = (3, 1000) if deployment.is_demo() else (10, 5000), roster.key("fit.shares")
+def _shares(work: RiskWork, result: TrainingResult) -> None:
+    study, (repeats, rows) = result.study, (3, 1000) if deployment.is_demo() else (10, 5000)
     text.say(
         _(
             "How does a pruned tree's accuracy depend on the share of rows that it is trained on? Each share is "
@@ -177,14 +160,19 @@ def _shares(roster: files.Loaded, result: Result) -> None:
             repeats=repeats,
         )
     )
-    if not (state.is_cached(key, None) or st.button(_("Run the experiment"))):
+    if not (work.is_cached("shares", study) or st.button(_("Run the experiment"))):
         return
-    with text.working(_("Training…")):
-        bar = st.empty()
-        runs = state.cached(
-            key, None, lambda: share_experiment(result.study, repeats=repeats, most_rows=rows, progress=bar.progress)
-        )
-        bar.empty()
+
+    def experiment(watch: Watcher) -> pd.DataFrame:
+        with deployment.turn():
+            return share_experiment(study, watch, repeats=repeats, most_rows=rows)
+
+    task = work.cached("shares", lambda: Task(experiment), study)
+    if progress.training(task):
+        return
+    if (runs := task.result) is None:
+        work.uncache("shares")
+        return
     means = runs.groupby("share").mean()
     traces = [
         charts.line(runs["share"], runs["accuracy"], _("Each try"), charts.GREY, mode="markers", opacity=0.4),

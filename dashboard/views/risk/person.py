@@ -1,157 +1,137 @@
 """One person: the level and why, what-if, the officer's decision, and the sheet."""
 
-from functools import partial
+import datetime as dt
+from dataclasses import dataclass
 
 import numpy as np
 import streamlit as st
 
-from dashboard import deployment, navigation, state
-from dashboard.views.risk import score, work
-from dashboard.widgets import files, forms, text
+from dashboard import navigation, session
+from dashboard.views.risk import explanation, inputs, score
+from dashboard.widgets import fields, forms, text
+from dashboard.widgets.decision import author_field, decision_form, unit_field
 from dashboard.widgets.downloads import download
-from dashboard.widgets.tree import tree_view
 from pipelines.i18n import _
-from pipelines.reports.risk import assessment_sheets
-from pipelines.risk import paper, scoring
-from pipelines.risk.levels import LEVELS
+from pipelines.office.people import Mention
+from pipelines.office.risk import assessments
+from pipelines.office.risk.roster import Roster
+from pipelines.office.risk.work import AssessmentDraft, RiskWork
+from pipelines.office.work import Upload
+from pipelines.progress import Watcher
+from pipelines.reports.risk import Sheet, assessment_sheets
 from pipelines.risk.model import RiskModel
-from pipelines.risk.outcome import MEANINGS
-from pipelines.risk.person import Assessment, Decision, assess, search, subjects
+from pipelines.risk.person import Explanation, assess, search, subjects
+from pipelines.risk.scoring import ScoredPeople, score_answers
+
+
+@dataclass(frozen=True)
+class _Person:
+    title: str
+    mention: Mention
+    scored: ScoredPeople
+    draft: AssessmentDraft
+    typed_in: bool
 
 
 def page() -> None:
     """Draw the page."""
     st.title(_("Assess one person"))
-    model = work.choose_model()
+    model, work = inputs.model_in_use(), inputs.work()
     if model is None:
         return
-    roster = score.NEW.current() or work.ROSTER.current()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    roster = work.new_roster or work.roster
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with bar:
         sources = {"roster": _("From the roster"), "form": _("Fill in a form")}
-        from_roster = (
-            text.switch(_("Person"), "risk.person_source", sources, default="roster" if roster else "form") == "roster"
-        )
-        picked = _pick(roster, model) if from_roster and roster else None
-        subject = "" if from_roster else st.text_input(_("Name or number"), **state.keep("risk.person_name"))
-    if picked:
-        person, subject, key = picked
-    elif from_roster:
+        first = "roster" if roster and not work.form.answers else "form"
+        from_roster = fields.switch(_("Person"), "person source", sources, default=first) == "roster"
+        person = _pick(work, roster, model) if from_roster and roster else None
+        if not from_roster:
+            _who(work)
+    if from_roster and person is None:
         text.say(_("No one matches.") if roster else _("Bring a roster first, or fill in the form."))
         navigation.button_to("score", primary=False)
+    if (person := person if from_roster else _form(work.form, model)) is None:
         return
-    else:
-        key = f"risk.form.{model.version}"
-        answers = forms.answers_form(model.predictor.specs, key, {}, across=4)
-        if model.predictor.specs and answers.isna().all(axis=None):
-            text.hint(_("Fill in what you know. The result appears here, and follows each change."))
-            return
-        person, key = scoring.score(model, answers), f"{key}.{hash((subject, answers.to_json()))}"
-        text.notices(person.notices)
-    assessment = assess(person)
+    explained = assess(person.scored)
+    person.draft.follow(assessments.standing_decision(session.office(), person.mention))
     left, right = st.columns([3, 2], gap="large")
     with left:
-        _explain(model, assessment)
+        explanation.reasons(model, explained, person.draft.decision.override)
     with right, st.container(border=True), text.problems():
-        _decide(model, assessment, subject, key)
-    if picked:
+        _decide(person, explained)
+    if from_roster:
         with st.expander(_("What if an answer were different?")):
-            outcome = st.container()
-            changed = assess(
-                scoring.score(
-                    model,
-                    forms.answers_form(model.predictor.specs, f"{key}.if", person.typed.iloc[0].to_dict(), across=4),
-                )
-            )
-            with outcome:
-                text.answer(
-                    _(
-                        "With these answers: {level}, {probability:.0%}",
-                        level=LEVELS[changed.level],
-                        probability=changed.probability.value,
-                    )
-                )
-                text.hint(
-                    _(
-                        "This shows how the model reacts. It does not show that a change would cause "
-                        "a different outcome."
-                    )
-                )
-    if model.rule.tree:
-        tree_view(
-            model.rule.tree,
-            model.predictor.by_name,
-            partial(paper.node_look, model.levels),
-            "person",
-            lit=assessment.path,
-        )
-    else:
-        st.subheader(_("Points: {total} in all", total=assessment.total))
-        text.table(paper.lines_table(assessment.lines))
+            _what_if(model, person.draft, explained)
+    explanation.workings(model, explained)
 
 
-def _pick(roster: files.Loaded, model: RiskModel) -> tuple[scoring.Scores, str, str] | None:
-    scores, table = score.scored(roster, model), roster.table
-    wanted = st.text_input(_("Search by name or number"), **state.keep(roster.key("search")))
-    rows = roster.cached(
-        "found", lambda: search(table, wanted, scores.listed(None, "highest")), (wanted, model.version)
-    )
+def _pick(work: RiskWork, roster: Upload, model: RiskModel) -> _Person | None:
+    people, table = score.scored(roster, model), roster.table
+    wanted = st.text_input(_("Search by name or number"), **fields.view("person search", default="")) or ""
+    rows = roster.cached("found", lambda: search(table, wanted, people.computed.listed()), (wanted, model.version))
     names = dict(zip(rows.tolist(), subjects(table, rows), strict=True))
-    titles = {
-        row: f"{name} · {LEVELS[model.levels.name(scores.probability[row])]} · #{table.rows[row]}"
-        for row, name in names.items()
-    }
-    row = st.selectbox(
-        text.escape(roster.name),
-        titles,
-        format_func=titles.__getitem__,
-        **state.keep(roster.key(f"person.{wanted}.{model.version}")),
+    titles = {row: f"{name} · #{table.rows[row]}" for row, name in names.items()}
+    binding = fields.view(f"person.{roster.digest}", default=next(iter(titles), None), among=titles)
+    row = st.selectbox(_("Person"), titles, format_func=titles.__getitem__, **binding)
+    if row is None:
+        return None
+    (mention,) = Roster.of(roster).mentions(np.array([row]))
+    return _Person(names[row], mention, people.take(np.array([row])), work.draft_for(mention), typed_in=False)
+
+
+def _who(work: RiskWork) -> None:
+    st.text_input(
+        _("ID"), help=_("The office's own ID joins a person's assessments."), **fields.bind(work.form, "number")
     )
-    return (
-        None
-        if row is None
-        else (scores.take(np.array([row])), names[row], roster.key(f"person.{row}.{model.version}.own"))
-    )
+    st.text_input(_("Full name"), **fields.bind(work.form, "name"))
+    unit_field(_("Unit"), work.form)
+    st.button(_("Next person"), on_click=work.clear_form, help=_("Clears the form."), icon=":material/person_add:")
 
 
-def _explain(model: RiskModel, assessment: Assessment) -> None:
-    chance = assessment.probability
-    detail = _(
-        "Probability {value:.0%}, likely between {low:.0%} and {high:.0%} · {outcome}",
-        value=chance.value,
-        low=chance.low,
-        high=chance.high,
-        outcome=model.about.outcome,
-    )
-    text.verdict(_("Level: {level}", level=LEVELS[assessment.level]), detail, paper.LEVEL_TINTS[assessment.level])
-    text.hint(MEANINGS[model.about.outcome_kind])
-    st.subheader(_("Main reasons"))
-    text.bullets(assessment.reasons)
-    if assessment.gaps:
-        st.subheader(_("Missing answers"))
-        text.bullets(assessment.gaps)
-    text.notices(model.about.warnings())
+def _form(draft: AssessmentDraft, model: RiskModel) -> _Person | None:
+    answers = forms.answers_form(list(model.specs.values()), draft.answers, "form", across=4)
+    if model.specs and answers.isna().all(axis=None):
+        text.hint(_("Fill in what you know. The result appears here, and follows each change."))
+        return None
+    scored = score_answers(model, answers.fillna("").to_dict("records") or [{}])
+    text.notices(scored.notices)
+    return _Person(f"{draft.number} {draft.name}".strip(), draft.mention, scored, draft, typed_in=True)
 
 
-def _decide(model: RiskModel, assessment: Assessment, subject: str, key: str) -> None:
+def _what_if(model: RiskModel, draft: AssessmentDraft, explained: Explanation) -> None:
+    outcome = st.container()
+    answers = forms.answers_form(list(model.specs.values()), draft.answers, "if", start=explained.answers, across=4)
+    scored = score_answers(model, answers.fillna("").to_dict("records") or [{}])
+    changed = assess(scored)
+    with outcome:
+        level = model.levels.title(changed.level)
+        text.answer(_("With these answers: {level}. {detail}", level=level, detail=changed.detail))
+        text.notices(scored.notices)
+        text.hint(_("This shows how the model reacts. It does not show that a change would cause a different outcome."))
+
+
+def _decide(person: _Person, explained: Explanation) -> None:
+    office, model, draft = session.office(), person.scored.model, person.draft.decision
     st.subheader(_("Officer's decision"))
-    level = text.switch(_("Final level"), f"{key}.level", LEVELS, default=assessment.level, show_label=True)
-    override = None if level == assessment.level else level
-    reason = (
-        st.text_area(_("Reason for the override"), max_chars=200, height=80, **state.keep(f"{key}.reason"))
-        if override
-        else ""
-    )
-    officer = st.text_input(_("Officer"), max_chars=40, **state.keep("risk.officer"))
-    decision = Decision(subject, officer, override, reason)
-    with st.container(horizontal=True):
-        download(
-            _("Assessment sheet"),
-            _("assessment sheet") + ".docx",
-            lambda: assessment_sheets(model, [(assessment, decision)]),
-            primary=True,
+    levels = {name: model.levels.title(name) for name in model.levels.names}
+    decision_form(_("Final level"), draft, explained.level, levels, "assessment")
+    officer = author_field(_("Officer"))
+
+    def sheet(watch: Watcher) -> bytes:
+        decision = draft.decision(explained.level)
+        one = Sheet(
+            model, explained.answers, person.title, dt.date.today(), officer, decision.override, decision.reason
         )
-        if (workspace := deployment.workspace()) and st.button(_("Save to records"), icon=":material/save:"):
-            workspace.add([decision.entry(model, assessment.probability.value, assessment.reasons)])
-            state.begin()
-            st.toast(_("Saved."))
+        return assessment_sheets([one], watch)
+
+    with st.container(horizontal=True):
+        download(_("Assessment sheet"), _("assessment sheet") + ".docx", sheet, primary=True)
+        is_saving = fields.action(_("Save to records"), "save", icon=":material/save:")
     text.hint(_("This score supports the officer's decision. It does not make it."))
+    if is_saving:
+        decision = draft.decision(explained.level, model.levels.names, officer)
+        assessments.save_person(office, person.mention, person.scored, decision, typed_in=person.typed_in)
+        if not person.typed_in:  # From here on it shows what stands, even if a colleague supersedes it.
+            person.draft.inherited = draft.model_copy()
+        st.success(_("Saved."))

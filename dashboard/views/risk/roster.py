@@ -4,10 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import navigation
-from dashboard.views.risk import work
-from dashboard.widgets import charts, files, forms, text
+from dashboard.views.risk import inputs
+from dashboard.widgets import charts, fields, files, text
 from pipelines.i18n import _, join
 from pipelines.imputation.patterns import Together, missing_matrix, missing_together
+from pipelines.office.work import Upload
 from pipelines.risk.sample import is_sample
 from pipelines.tables import ColumnInfo, describe
 from pipelines.tables.fields import label
@@ -15,19 +16,19 @@ from pipelines.tables.frames import as_text
 from pipelines.tables.info import summary_rows
 from pipelines.tables.kinds import KINDS
 
-use_sample = work.ROSTER.use_sample
+use_sample = inputs.ROSTER.use_sample
 _MOST_CHARTED = 30
 
 
 def page() -> None:
     """Draw the page."""
     st.title(_("Inspect a roster"))
-    roster = files.file_input(work.ROSTER)
+    roster = files.file_input(inputs.ROSTER)
     if roster is None:
         return
     with text.working(_("Looking through the columns…")):
         columns = roster.cached("info", lambda: describe(roster.table))
-        advice, frame = work.recommendations(roster), roster.table.frame
+        advice, frame = inputs.work().recommendations(), roster.table.frame
         gappy = sorted((column for column in columns if column.missing), key=lambda column: -column.missing)
         matrix = roster.cached("matrix", lambda: missing_matrix(frame[[c.name for c in gappy[:_MOST_CHARTED]]]))
         pairs = roster.cached("together", lambda: missing_together(frame))
@@ -62,7 +63,7 @@ def page() -> None:
         "rows": _("Rows"),
     }
     with st.container(horizontal=True, horizontal_alignment="distribute"):
-        part = text.switch(_("Roster"), "risk.roster_part", parts)
+        part = fields.switch(_("Roster"), "roster", parts)
         navigation.button_to("blanks")
     if part == "columns":
         text.table(pd.DataFrame(summary_rows(columns)))
@@ -71,7 +72,7 @@ def page() -> None:
     elif part == "correct":
         _correct(roster)
     else:
-        st.dataframe(as_text(roster.table.raw.iloc[forms.page_of(len(roster.table), roster.token)]))
+        st.dataframe(as_text(roster.table.raw.iloc[fields.page_of(len(roster.table), "roster")]))
 
 
 def _missing(gappy: list[ColumnInfo], matrix: pd.DataFrame, pairs: list[Together]) -> None:
@@ -119,11 +120,16 @@ def _missing(gappy: list[ColumnInfo], matrix: pd.DataFrame, pairs: list[Together
     )
 
 
-def _correct(roster: files.Loaded) -> None:
+def _correct(roster: Upload) -> None:
     table = roster.table
-    name = st.selectbox(_("Column"), list(table.columns), format_func=label, key=f"correct-{roster.slot}")
+    name = st.selectbox(
+        _("Column"),
+        list(table.columns),
+        format_func=label,
+        **fields.view("correct", default=next(iter(table.columns)), among=table.columns),
+    )
     spec, kinds = table.columns[name].spec, [kind for kind in KINDS if kind != "empty"]
-    with st.form(f"correct-{roster.token}-{name}"):
+    with st.form(f"correct-{id(roster)}-{name}"):
         kind = st.selectbox(
             _("Kind"),
             kinds,
@@ -137,6 +143,5 @@ def _correct(roster: files.Loaded) -> None:
         )
         if st.form_submit_button(_("Apply")):
             with text.problems():
-                corrected = table.corrected(name, kind, tuple(codes.split()))
-                files.Opened(roster.slot, roster.name, roster.data, roster.options, corrected).keep()
+                inputs.ROSTER.put(roster.corrected(name, kind, codes.split()))
                 st.rerun()

@@ -1,91 +1,121 @@
 """Score a new roster, and take the result away."""
 
+import datetime as dt
+
 import numpy as np
 import streamlit as st
 
-from dashboard import deployment, navigation
-from dashboard.views.risk import work
-from dashboard.widgets import files, forms, text
+from dashboard import deployment, navigation, session
+from dashboard.views.risk import inputs
+from dashboard.widgets import fields, files, text
 from dashboard.widgets.downloads import download, download_table
-from pipelines.i18n import Message, _
-from pipelines.reports.risk import MOST_SHEETS, assessment_sheets, printed_model
+from pipelines.i18n import _
+from pipelines.office.risk import assessments
+from pipelines.office.risk.assessments import DecidedPeople
+from pipelines.office.risk.roster import Roster
+from pipelines.office.work import Upload
+from pipelines.progress import Watcher
+from pipelines.reports.risk import MOST_SHEETS, Sheet, assessment_sheets, printed_model
 from pipelines.risk import scoring
-from pipelines.risk.levels import LEVELS
 from pipelines.risk.model import RiskModel
-from pipelines.risk.outcome import MEANINGS
-from pipelines.risk.person import Decision, assess, entries, people_table, subjects
-from pipelines.risk.sample import TARGET, roster_template, sample_roster
-from pipelines.tables import read_table
+from pipelines.risk.person import people_table, subjects
+from pipelines.tables import Table
 from pipelines.tables.cells import Integers
-from pipelines.tables.write import to_bytes
 
-NEW = files.Offer(
-    "risk.new",
-    "risk",
-    Message("Bring the roster to score. It needs the model's columns, in any order, and no outcome."),
-    Message("Synthetic sample of new people"),
-    lambda: to_bytes(sample_roster(340, seed=1).drop(columns=TARGET), "csv"),
-    roster_template,
-    read_table,
-)
+_DEMO_SHEETS = 30
 
 
-def scored(roster: files.Loaded, model: RiskModel) -> scoring.Scores:
-    """The roster's scores under a model."""
+def scored(roster: Upload, model: RiskModel) -> DecidedPeople:
+    """The roster's scores under a model, with the decisions that stand for its people."""
+    office = session.office()
     with text.working(_("Scoring…")):
-        return roster.cached("scores", lambda: scoring.score(model, roster.table.raw), model.version)
+        people = roster.cached("scores", lambda: scoring.score(model, roster.table.raw), model.version)
+        return roster.cached(
+            "decided", lambda: assessments.with_decisions(office, Roster.of(roster), people), (people, office.revision)
+        )
 
 
 def page() -> None:
     """Draw the page."""
     st.title(_("Score a roster"))
-    model = work.choose_model()
-    roster = files.file_input(NEW) if model else None
+    model, roster = inputs.model_in_use(), files.file_input(inputs.NEW_ROSTER)
     if model is None or roster is None:
         return
-    table, scores = roster.table, scored(roster, model)
-    values = {"high": scores.counts["high"], "people": len(table)}
-    if model.about.outcome_kind == "rating":
-        text.answer(_("{high:,} of {people:,} people most resemble those whom officers gave this rating.", **values))
-    else:
-        text.answer(_("{high:,} of {people:,} people are rated high, and may need closer supervision.", **values))
-    read = roster.cached("notices", lambda: table.notices_without(model.predictor.by_name), model.version)
-    text.notices([*model.about.warnings(), *read, *scores.notices])
+    table, people = roster.table, scored(roster, model)
+    text.answer(people.headline)
+    if people.overrides:
+        text.hint(_("Officers' decisions count in these levels: {count:,}", count=len(people.overrides)))
+    read = roster.cached("notices", lambda: table.notices_without(model.specs), model.version)
+    text.notices([*model.warnings(), *read, *people.notices])
     with st.container(horizontal=True, vertical_alignment="center"):
-        levels = {"all": _("Everyone")} | {name: f"{LEVELS[name]} {scores.counts[name]:,}" for name in reversed(LEVELS)}
-        level = text.switch(_("Level"), "risk.shown_level", levels)
-        orders = {"highest": _("Highest first"), "lowest": _("Lowest first"), "file": _("File order")}
-        order = text.switch(_("Order"), "risk.order", orders)
+        names = [*reversed(model.levels.names), *([None] if people.counts[None] else [])] if model.gives_levels else []
+        levels = {-1: _("Everyone")} | {i: f"{model.levels.title(n)} {people.counts[n]:,}" for i, n in enumerate(names)}
+        level = fields.switch(_("Level"), "shown level", levels)
+        orders: dict[scoring.Order, str] = {
+            "highest": _("Highest first"),
+            "lowest": _("Lowest first"),
+            "file": _("File order"),
+        }
+        order = fields.switch(_("Order"), "order", orders)
         st.space("stretch")
-        download_table(_("risk scores"), lambda form: scores.export(table.raw, form), rows=len(table))
-    rows = scores.listed(None if level == "all" else level, order)
+        download_table(_("risk scores"), lambda form: people.export(table.raw, form), rows=len(table))
+    rows = people.listed(None if level < 0 else [names[level]], order)
     if len(rows):
         listing = st.container()
         with st.container(horizontal=True, vertical_alignment="center"):
-            shown = rows[forms.page_of(len(rows), f"{roster.token}-{level}-{order}")]
+            shown = rows[fields.page_of(len(rows), f"scores-{level}-{order}")]
             st.space("stretch")
-            _take_away(roster, scores, rows)
+            _sheets(table, people, rows)
+            is_saving = fields.action(
+                _("Save these {count:,} to records", count=len(rows)), "save", icon=":material/save:"
+            )
+            navigation.button_to("person", primary=False)
         with listing:
-            text.table(people_table(table, scores, shown), height=380)
-    text.hint(MEANINGS[model.about.outcome_kind])
+            if is_saving:
+                _save(roster, people, rows)
+            _listing(table, people, shown)
+    text.hint(model.meaning)
     text.hint(_("This score supports the officer's decision. It does not make it."))
     with st.expander(_("Model card")):
         text.facts(model.card())
-        download(_("Print version"), _("risk model") + ".docx", lambda: printed_model(model))
+        download(_("Print version"), _("risk model") + ".docx", lambda _watch: printed_model(model))
 
 
-def _take_away(roster: files.Loaded, scores: scoring.Scores, rows: Integers) -> None:
-    table, first = roster.table, rows[: 30 if deployment.is_demo() else MOST_SHEETS]
+def _listing(table: Table, people: DecidedPeople, rows: Integers) -> None:
+    listed, levels = people_table(table, people, rows), people.model.levels
+    listed[_("Level")] = [levels.title(levels.names[place] if place >= 0 else None) for place in people.level[rows]]
+    if any(notes := [people.note(row) for row in rows.tolist()]):
+        listed.insert(2, _("Officer's decision"), notes)
+    text.table(listed, height=380)
 
-    def sheets() -> bytes:
-        people = zip(first.tolist(), subjects(table, first), strict=True)
-        return assessment_sheets(scores.model, ((assess(scores, row), Decision(subject)) for row, subject in people))
 
-    download(_("Sheets for the first {count}", count=len(first)), _("assessment sheets") + ".docx", sheets)
-    if (workspace := deployment.workspace()) and st.button(
-        _("Save these {count:,} to records", count=len(rows)), icon=":material/save:"
-    ):
+def _sheets(table: Table, people: DecidedPeople, rows: Integers) -> None:
+    first = rows[: _DEMO_SHEETS if deployment.is_demo() else MOST_SHEETS]
+
+    def sheet(row: int, name: str, answers: dict[str, str]) -> Sheet:
+        if (decision := people.overrides.get(row)) is None:
+            return Sheet(people.model, answers, name, dt.date.today())
+        awaits = decision.awaits_confirmation(people.computed_name(row))
+        return Sheet(
+            people.model, answers, name, dt.date.today(), decision.author, decision.override, decision.reason, awaits
+        )
+
+    def make(watch: Watcher) -> bytes:
+        sheets = map(sheet, first.tolist(), subjects(table, first), people.take(first).answers())
+        return assessment_sheets(list(sheets), watch)
+
+    title = (
+        _("Sheets for these {count:,}", count=len(rows))
+        if len(first) == len(rows)
+        else _("Sheets for the first {count:,}", count=len(first))
+    )
+    download(title, _("assessment sheets") + ".docx", make)
+
+
+def _save(roster: Upload, people: DecidedPeople, rows: Integers) -> None:
+    office = session.office()
+    with text.problems():
         with text.working(_("Saving…")):
-            workspace.add(entries(table, scores, np.sort(rows)))
-        st.toast(_("Saved."))
-    navigation.button_to("person", primary=False)
+            saved = assessments.save_roster(office, Roster.of(roster), people.computed, np.sort(rows))
+        st.success(_("Saved to records: {count:,}", count=saved.people))
+        text.notices(saved.notices)

@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dashboard.widgets import charts, files, text
+from dashboard import session
+from dashboard.widgets import charts, fields, text
 from dashboard.widgets.tree import node_picker, tree_view
 from pipelines.i18n import _
 from pipelines.risk import paper
-from pipelines.risk.candidates import candidates_at, gini
-from pipelines.risk.outcome import MEANINGS
-from pipelines.risk.result import Result
+from pipelines.risk.learning.candidates import gini
+from pipelines.risk.model import RiskModel
+from pipelines.risk.training import TrainingResult
 
 
-def card(_roster: files.Loaded, result: Result) -> None:
+def card(model: RiskModel) -> None:
     """The points, and the table from total to probability."""
-    model = result.model
     left, right = st.columns([2, 1], gap="large")
     with left:
         text.hint(_("Add up one line from each item."))
@@ -25,13 +25,13 @@ def card(_roster: files.Loaded, result: Result) -> None:
     with right:
         text.hint(_("Then look up the total."))
         text.table(paper.totals_table(model), height=520)
-    text.bullets([*paper.blank_rules(model), MEANINGS[model.about.outcome_kind]])
+    text.bullets([*paper.blank_rules(model), model.meaning])
 
 
-def tree(roster: files.Loaded, result: Result) -> None:
+def tree(result: TrainingResult) -> None:
     """The tree before and after pruning, its rules, and how it was grown."""
     model, fitting = result.model, result.study.final
-    pruned, look = model.rule.tree, partial(paper.node_look, model.levels)
+    pruned, look = model.tree, partial(paper.node_look, model)
     assert pruned
     parts = {
         "pruned": _("Pruned tree ({leaves} leaves)", leaves=len(pruned.leaves)),
@@ -40,24 +40,19 @@ def tree(roster: files.Loaded, result: Result) -> None:
         "pruning": _("Pruning and features"),
         "splits": _("Candidate splits"),
     }
-    part = text.switch(_("Decision tree"), "risk.tree_part", parts)
+    part = fields.switch(_("Decision tree"), "tree", parts)
     if part in ("pruned", "grown"):
         tree_view(pruned if part == "pruned" else fitting.grown.tree, fitting.specs, look, part)
-        text.hint(
-            _(
-                "Each box counts the training people who had the outcome. "
-                "A leaf shows the level and probability it gives."
-            )
-        )
+        text.hint(paper.LEAF_HELP)
     elif part == "rules":
         text.table(paper.rules_table(model))
     elif part == "pruning":
         _pruning(result, len(pruned.leaves))
     else:
-        _splits(roster, result)
+        _splits(result)
 
 
-def _pruning(result: Result, leaves: int) -> None:
+def _pruning(result: TrainingResult, leaves: int) -> None:
     brier = result.study.final.grown.brier
     left, right = st.columns(2, gap="large")
     with left:
@@ -77,11 +72,11 @@ def _pruning(result: Result, leaves: int) -> None:
         charts.bars(shares.index, {"": shares}, percent=True, title=_("Share of what the tree tells apart"))
 
 
-def _splits(roster: files.Loaded, result: Result) -> None:
-    fitting, pruned = result.study.final, result.model.rule.tree
+def _splits(result: TrainingResult) -> None:
+    fitting, pruned = result.study.final, result.model.tree
     assert pruned
     node = node_picker(_("Node"), pruned, fitting.specs, "splits")
-    found = roster.cached("splits", lambda: candidates_at(node, pruned, fitting), (node, result.model.version))
+    found = session.tab().cached("splits", lambda: fitting.candidates_at(node, pruned), (node, result.model.version))
     counts = pruned.nodes[node].counts
     text.say(
         _(
@@ -91,7 +86,7 @@ def _splits(roster: files.Loaded, result: Result) -> None:
     )
     if len(fitting.grown.rows) < len(fitting.outcome):
         text.hint(_("Counted on a sample of {rows:,} rows.", rows=len(fitting.grown.rows)))
-    if result.model.about.guided:
+    if result.training.guided:
         text.hint(
             _(
                 "This tree follows a stronger model, so its split need not be the first here. "

@@ -1,208 +1,158 @@
 """Say what to predict, train the card and the tree, and read them."""
 
-from typing import Any
-
 import streamlit as st
 
-from dashboard import navigation, state
-from dashboard.views.risk import shapes, work
-from dashboard.widgets import files, models, text
+from dashboard import session
+from dashboard.views.risk import inputs, shapes
+from dashboard.widgets import fields, files, models, progress, text
 from dashboard.widgets.downloads import download
 from pipelines.i18n import _
-from pipelines.imputation.strategies import dropped_columns
+from pipelines.office import models as versions
+from pipelines.office.risk.work import RiskWork
 from pipelines.reports.risk import printed_model
-from pipelines.risk.fitting import Shape
-from pipelines.risk.outcome import OUTCOME_KINDS, likely_kind, likely_positive, read_outcome
-from pipelines.risk.predictor import METHODS
-from pipelines.risk.screening import NEVER_USABLE, Reason, grouped_reasons, reasons_to_exclude
-from pipelines.risk.training import Settings, Study
+from pipelines.risk import paper
+from pipelines.risk.model import RiskModel
+from pipelines.risk.preparing.outcome import OUTCOME_KINDS, likely_kind
+from pipelines.risk.preparing.screening import grouped_reasons
+from pipelines.risk.rules.predictor import METHODS
+from pipelines.risk.training import TrainingResult
 from pipelines.tables.fields import label
-from pipelines.tables.frames import as_categories
 
 
 def page() -> None:
     """Draw the page."""
     st.title(_("Train a model"))
-    roster = files.file_input(work.ROSTER)
-    if roster is None:
+    if files.file_input(inputs.ROSTER) is None:
         return
-    key = roster.key("settings")
-    st.session_state.pop(key, None)
-    with (
-        st.expander(_("What to predict, and from what"), expanded=roster.key("study") not in st.session_state),
-        text.problems(),
-    ):
-        st.session_state[key] = _settings(roster)
-    settings, study = st.session_state.get(key), work.study(roster)
-    if study is None:
-        if roster.key("study") in st.session_state:
-            st.info(_("The settings have changed, so the earlier model is no longer shown. Train again."))
-        if st.button(_("Train"), type="primary", icon=":material/play_arrow:", disabled=settings is None) and settings:
-            _train(roster, settings)
+    work, settings = inputs.work(), None
+    has_model = work.trained_version is not None
+    with st.expander(_("What to predict, and from what"), expanded=not has_model), text.problems():
+        _choices(work)
+        settings = work.settings()
+    if progress.training(work.training):
         return
-    _show(roster, study)
+    if settings and work.is_outdated():
+        st.info(_("The roster or the settings have changed since this model was trained. Train again to use them."))
+    if work.trained is None or not settings or work.is_outdated():
+        title = _("Train again") if has_model else _("Train")
+        if fields.action(title, "train", type="primary", icon=":material/play_arrow:", disabled=settings is None):
+            work.train(session.desk())
+            st.rerun()
+    if result := work.result():
+        _show(work, result)
+    elif work.trained_version and versions.has(session.office(), work.trained_version):
+        _show_saved(session.desk().model(RiskModel, work.trained_version))
 
 
-def _settings(roster: files.Loaded) -> Settings | None:
-    table = roster.table
+def _choices(work: RiskWork) -> None:
     first, second, third = st.columns(3)
     with first:
-        target = work.choose_target(roster)
+        target = inputs.choose_target()
     if target is None:
-        return None
-
-    def kept(name: str) -> dict[str, Any]:
-        return state.keep(roster.key(f"{name}.{target}"))
-
-    codes = table.columns[target].spec.missing_codes
-    answers = roster.cached(
-        "answers", lambda: as_categories(table.raw[target], codes).cat.categories[:200].tolist(), target
-    )
-    positive = second.multiselect(
+        return
+    own, values = work.choices, work.outcomes(target)
+    second.multiselect(
         _("Value that means it happened"),
-        answers,
-        likely_positive(answers),
+        values,
         placeholder=_("Choose…"),
         select_all=False,
-        **kept("positive"),
+        **fields.bind(own.positive, target, default=work.positive(target), among=values, scope="positive"),
     )
-    kinds = list(OUTCOME_KINDS)
-    kind = third.selectbox(
+    third.selectbox(
         _("The column records"),
-        kinds,
-        kinds.index(likely_kind(target)),
-        format_func=lambda k: str(OUTCOME_KINDS[k]),
-        **kept("kind"),
+        OUTCOME_KINDS,
+        format_func=lambda kind: str(OUTCOME_KINDS[kind]),
+        **fields.bind(own.kind, target, default=likely_kind(target), scope="kind"),
     )
-    if not positive:
-        return None
-    plan = work.plan(roster)
-    inputs = (target, positive, dropped_columns(plan))
-    reasons = roster.cached("reasons", lambda: _reasons(roster, *inputs), inputs)
-    if reasons:
+    if not work.positive(target):
+        return
+    if left_out := work.left_out(target):
         text.say(_("Left out by default:"))
-        text.bullets(grouped_reasons(reasons))
-    first, second = st.columns(2)
-    usable = [name for name in table.columns if name != target and name not in reasons]
-    ignore = first.multiselect(
-        _("Also leave out"),
-        usable,
-        format_func=label,
-        placeholder=_("None"),
-        select_all=False,
-        **kept("ignore"),
+        text.bullets(grouped_reasons(left_out))
+    lists = (
+        (_("Also leave out"), "ignore", work.can_ignore(target), None),
+        (_("Include on purpose"), "include", work.can_include(target), _("The model's card records this.")),
     )
-    include = second.multiselect(
-        _("Include on purpose"),
-        [name for name, reason in reasons.items() if reason not in NEVER_USABLE],
-        format_func=label,
-        placeholder=_("None"),
-        select_all=False,
-        help=_("The model's card records this."),
-        **kept("include"),
-    )
+    for column, (title, name, names, help_text) in zip(st.columns(2), lists, strict=True):
+        binding = fields.bind(own, name, among=names)
+        column.multiselect(
+            title, names, None, label, help=help_text, placeholder=_("None"), select_all=False, **binding
+        )
     with st.popover(_("More settings")):
-        share = st.slider(
-            _("Share of rows for training (%)"),
-            10,
-            90,
-            60,
-            5,
-            help=_("The rest are held out to check the model."),
-            **kept("share"),
-        )
-        dates = [spec.name for spec in table.specs if spec.kind in ("date", "number") and spec.name != target]
-        by_date = st.selectbox(
-            _("Hold out the latest rows, by"),
-            dates,
-            None,
-            label,
-            placeholder=_("No: hold out at random"),
-            **kept("date"),
-        )
-        people = [spec.name for spec in table.specs if spec.kind == "identifier"]
-        person = st.selectbox(
-            _("Column that tells people apart"),
-            people,
-            None,
-            label,
-            placeholder=_("automatic"),
-            **kept("person"),
-        )
-        leaves = st.slider(_("Most leaves in the tree"), 2, 64, 32, **kept("max_leaves"))
-        items = st.slider(_("Most items on the card"), 3, 30, 16, **kept("max_items"))
-        plain = st.checkbox(
-            _("Plain CART"),
-            help=_("By default a stronger model guides the tree's splits, which makes it more accurate."),
-            **kept("plain"),
-        )
-    return Settings(
-        target,
-        positive,
-        kind,
-        ignore,
-        include,
-        plan,
-        share / 100,
-        person,
-        by_date,
-        Shape(leaves, items, not plain),
+        _more_choices(work, target)
+
+
+def _more_choices(work: RiskWork, target: str) -> None:
+    own = work.choices
+    st.selectbox(
+        _("Share of rows for training (%)"),
+        range(10, 95, 5),
+        None,
+        placeholder=_("automatic"),
+        help=_("The rest are held out to check the model."),
+        **fields.bind(own, "train_percent"),
+    )
+    dates = [name for name in work.columns("date", "number") if name != target]
+    binding = fields.bind(own, "by_date", among=dates)
+    st.selectbox(
+        _("Hold out the latest rows, by"), dates, None, label, placeholder=_("No: hold out at random"), **binding
+    )
+    people = work.columns("identifier")
+    binding = fields.bind(own, "person", among=people)
+    st.selectbox(_("Column that tells people apart"), people, None, label, placeholder=_("automatic"), **binding)
+    st.slider(_("Most leaves in the tree"), 2, 64, **fields.bind(own, "max_leaves"))
+    st.slider(_("Most items on the card"), 3, 30, **fields.bind(own, "max_items"))
+    st.checkbox(
+        _("Plain CART"),
+        help=_("By default a stronger model guides the tree's splits, which makes it more accurate."),
+        **fields.bind(own, "plain"),
     )
 
 
-def _reasons(roster: files.Loaded, target: str, positive: list[str], dropped: list[str]) -> dict[str, Reason]:
-    table = roster.table
-    outcome = read_outcome(table.raw[target], positive, table.columns[target].spec.missing_codes)
-    return reasons_to_exclude(
-        table.frame[outcome.known], [spec for spec in table.specs if spec.name != target], outcome.had, dropped
-    )
-
-
-def _train(roster: files.Loaded, settings: Settings) -> None:
-    with text.problems():
-        with text.working(_("Training…")):
-            bar = st.progress(0.0)
-            study = Study(roster.table, settings)
-            study.fit_both(bar.progress)
-        state.forget(roster.key("fit."))
-        st.session_state[roster.key("study")] = study
-        st.rerun()
-
-
-def _show(roster: files.Loaded, study: Study) -> None:
-    headline, best = st.container(), study.final.recommended
+def _show(work: RiskWork, result: TrainingResult) -> None:
+    model, study = result.model, result.study
+    best = study.final.recommended
+    text.answer(result.verdict)
+    text.notices([*model.warnings(), *study.notices])
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {m: _("{method} (recommended)", method=name) if m == best else name for m, name in METHODS.items()}
-        method = text.switch(_("Model"), roster.key("fit.method"), titles, default=best)
+        fields.choice(_("Model"), titles, fields.bind(work.shown, "method", default=best))
         st.space("stretch")
-        buttons = st.container(horizontal=True, width="content")
-    if method == "tree":
-        most, chosen = study.settings.shape.max_leaves, study.final.grown.best_size
+        _offer(model, then="checks")
+    if model.tree:
+        chosen = study.final.grown.best_size
         st.slider(
             _("Most leaves"),
             1,
-            most,
-            chosen,
+            study.settings.options.max_leaves,
             help=_("Cross-validation chose {leaves}.", leaves=chosen),
-            **state.keep(roster.key("fit.leaves")),
+            **fields.bind(work.shown, "leaves", default=chosen),
         )
-    result = work.result(roster)
-    assert result
-    model = result.model
-    with headline:
-        text.answer(result.verdict)
-        text.notices([*model.about.warnings(), *study.notices])
-    with buttons:
-        models.save_model("risk", model, file_stem=_("risk model"))
-        download(_("Print version"), _("risk model") + ".docx", lambda: printed_model(model))
-        navigation.button_to("checks")
-    (shapes.tree if method == "tree" else shapes.card)(roster, result)
+        shapes.tree(result)
+    else:
+        shapes.card(model)
     with st.expander(_("Model card")):
         text.facts(model.card())
-        brier = study.final.cross_validated
         text.hint(
             _(
                 "Cross-validated error (Brier score, lower is better): card {scorecard:.4f}, tree {tree:.4f}.",
-                **brier,
+                **study.final.cross_validated,
             )
         )
+
+
+def _show_saved(model: RiskModel) -> None:
+    """After a restart the model is still there, but not the rows that it was checked on."""
+    text.answer(_("This is the model that you last trained. Train again to change it or see its checks."))
+    text.notices(model.warnings())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _offer(model, then="score")
+    if model.tree:
+        text.table(paper.rules_table(model))
+    else:
+        shapes.card(model)
+
+
+def _offer(model: RiskModel, *, then: str) -> None:
+    models.offer_model(model, file_stem=_("risk model"), then=then)
+    download(_("Print version"), _("risk model") + ".docx", lambda _watch: printed_model(model))

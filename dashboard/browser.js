@@ -1,0 +1,10 @@
+// A sign-in that has ended must not leave its page on the screen: loading it again shows the way back in.
+window.mingjianWatch ??= setInterval(async () => {
+  const answer = await fetch("/_stcore/health").catch(() => null);
+  if (answer?.status === 401) location.reload();
+}, 5000);
+document.addEventListener("click", window.mingjianSignOut ??= async (event) => {
+  if (!event.target.closest(".mj-sign-out")) return;
+  await fetch("/sign-out", { method: "POST" });
+  location.assign("/");
+});

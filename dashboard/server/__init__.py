@@ -1,0 +1,1 @@
+"""The web server around the pages: starting it, who gets in, and downloads."""

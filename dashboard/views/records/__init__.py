@@ -1,0 +1,1 @@
+"""The Records page: what the workspace holds, and its safekeeping."""
