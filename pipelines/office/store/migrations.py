@@ -95,7 +95,7 @@ def format_of(database: Connection) -> int:
         return 0
     if identity == _APPLICATION_ID and version > len(MIGRATIONS):
         raise UserError("This file was saved by a newer Mingjian and was left untouched. Update Mingjian to open it.")
-    if identity != _APPLICATION_ID or version < 1 or database.pragma("quick_check(1)") != "ok":
+    if identity != _APPLICATION_ID or version < 1 or database.pragma("quick_check", 1) != "ok":
         raise apsw.CorruptError
     return version
 
