@@ -11,7 +11,19 @@ import pytest
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message
-from pipelines.office import accounts, actions, audit, files, models, people, records, safekeeping, search, settings, units
+from pipelines.office import (
+    accounts,
+    actions,
+    audit,
+    files,
+    models,
+    people,
+    records,
+    safekeeping,
+    search,
+    settings,
+    units,
+)
 from pipelines.office.access import Account, Office
 from pipelines.office.accounts import SignIns
 from pipelines.office.actions import Action
@@ -71,14 +83,23 @@ OPERATIONS = {
     "open a record": (SEEING, lambda o, k: records.open_record(o, k.record)),
     "history": (SEEING, lambda o, k: records.history(o, records.record(k.officer, k.record))),
     "decisions": (SEEING, lambda o, k: records.decisions_of(o, [k.record])),
-    "standing decisions": (SEEING, lambda o, k: records.standing_decisions(o) or records.standing_decisions(o, k.person)),
+    "standing decisions": (
+        SEEING,
+        lambda o, k: records.standing_decisions(o) or records.standing_decisions(o, k.person),
+    ),
     "find a person": (SEEING, lambda o, k: people.find(o, [k.person])),
-    "identify a person": (SEEING, lambda o, k: not isinstance(people.identify(o, [Mention("A1", "机密", "", "")])[0], Message)),
+    "identify a person": (
+        SEEING,
+        lambda o, k: not isinstance(people.identify(o, [Mention("A1", "机密", "", "")])[0], Message),
+    ),
     "list units": (SEEING | {"administrator"}, lambda o, k: UNIT in units.units(o)),
     "actions": (SEEING, lambda o, k: actions.actions(o) or actions.actions(o, [k.drill])),
     "add to the unit": (SEEING, changes(lambda o, k: drill(o, "new", unit=UNIT))),
     "take over a record": (SEEING, changes(moved_record)),
-    "take over a person": (SEEING, changes(lambda o, k: people.enrol(o, [Person(k.person, "A1", "x", o.account.unit)]))),
+    "take over a person": (
+        SEEING,
+        changes(lambda o, k: people.enrol(o, [Person(k.person, "A1", "x", o.account.unit)])),
+    ),
     "correct a person": (SEEING, changes(lambda o, k: people.correct(o, Person(k.person, "A1", "x", o.account.unit)))),
     "decide": (SEEING, changes(lambda o, k: records.decide(o, k.record, Decision("low", None)))),
     "replace actions": (SEEING, changes(lambda o, k: actions.set_actions(o, k.drill, []))),
@@ -93,7 +114,10 @@ OPERATIONS = {
     "save a model": (WORKING, lambda o, k: models.keep(o, Model(b"new")) is None),
     "read a model": (WORKING, lambda o, k: models.model_file(o, SPARE.version)),
     "choose the model": (SUPERVISING, lambda o, k: models.use(o, "risk", SPARE.version) is None),
-    "choose the unit's model": (SEEING - {"officer"}, lambda o, k: models.adopt(o, SPARE) or models.in_use(k.officer, "risk")),
+    "choose the unit's model": (
+        SEEING - {"officer"},
+        lambda o, k: models.adopt(o, SPARE) or models.in_use(k.officer, "risk"),
+    ),
     "delete a model": (SUPERVISING, lambda o, k: models.delete(o, [SPARE.version]) is None),
     "change a setting": (SUPERVISING, lambda o, k: settings.change_setting(o, "interval", "3") is None),
     "read the log": (SUPERVISING, lambda o, k: audit.entries(o) is not None),

@@ -126,7 +126,10 @@ class AnOffice(RuleBasedStateMachine):
         assert models.in_use(self.office, "risk") == self.in_use
         for record in found:
             earlier = [r for r in found if r.person == record.person and r.day <= record.day and r.id in decisions]
-            standing = max(((r.id == record.id, r.day, decisions[r.id][-1].made_at, decisions[r.id][-1]) for r in earlier), default=[None])
+            standing = max(
+                ((r.id == record.id, r.day, decisions[r.id][-1].made_at, decisions[r.id][-1]) for r in earlier),
+                default=[None],
+            )
             assert record.decision == standing[-1]
         totals = search.totals(self.office, "risk")
         assert (totals.records, totals.overridden) == (len(found), sum(bool(record.override) for record in found))

@@ -157,8 +157,14 @@ def test_deleted_data_is_gone_from_the_file_and_its_journal(office):
 def test_an_export_has_every_decision_and_action(office):
     records.decide(office, assess(office, "007", "=1+1", override="high"), Decision("low", "medium", "复核", 1, "乙"))
     actions.set_actions(office, drill(office, "演练"), [Action(action="增设指示牌", owner="后勤")])
-    rows = {row["job"]: row for row in map(json.loads, to_bytes(export(office, search.Query(), "jsonl"), "jsonl").splitlines())}
-    assert (rows["risk"]["final"], [one["override"] for one in rows["risk"]["decisions"]]) == ("medium", ["high", "medium"])
+    rows = {
+        row["job"]: row
+        for row in map(json.loads, to_bytes(export(office, search.Query(), "jsonl"), "jsonl").splitlines())
+    }
+    assert (rows["risk"]["final"], [one["override"] for one in rows["risk"]["decisions"]]) == (
+        "medium",
+        ["high", "medium"],
+    )
     assert rows["drills"]["actions"][0]["owner"] == "后勤"
     for form in ("csv", "xlsx"):
         table = read_table(to_bytes(export(office, search.Query(), form), form)).raw.astype("str").set_index("Job")

@@ -40,7 +40,9 @@ def stop(*given):
 
 
 def child(folder, code):
-    return subprocess.Popen([sys.executable, "-c", PRELUDE + code, str(folder)], stdout=subprocess.PIPE, text=True, cwd=ROOT)
+    return subprocess.Popen(
+        [sys.executable, "-c", PRELUDE + code, str(folder)], stdout=subprocess.PIPE, text=True, cwd=ROOT
+    )
 
 
 def killed_at_its_stop(folder, code):
@@ -73,7 +75,9 @@ def assert_is_the_format_1_office(office):
     assert [(a.drill, a.action, a.owner, str(a.deadline), a.status) for a in actions.actions(office)] == [
         ("模拟演练", "增设指示牌", "后勤", "2026-12-01", "doing")
     ]
-    assert {frozenset(one.names) for one in models.versions(office)} == set(map(frozenset, [["去年", "县局"], [], ["标准"]]))
+    assert {frozenset(one.names) for one in models.versions(office)} == set(
+        map(frozenset, [["去年", "县局"], [], ["标准"]])
+    )
     assert len(models.load(office, RiskModel, models.in_use(office, "risk")).tree.leaves) == 4
     assert models.load(office, RiskModel, found[0].model).version == found[0].model
     assert models.load(office, DrillModel, found[-1].model).version == models.in_use(office, "drills")
@@ -93,7 +97,9 @@ def test_the_first_format_1_fixture_opens_whole(tmp_path):
         ("合成00001", "low", "high"),
         ("模拟演练", "中", "中"),
     ]
-    assert [(a.drill, a.action, str(a.deadline)) for a in actions.actions(office)] == [("模拟演练", "措施", "2027-03-01")]
+    assert [(a.drill, a.action, str(a.deadline)) for a in actions.actions(office)] == [
+        ("模拟演练", "措施", "2027-03-01")
+    ]
     assert files.read(office, files.kept_files(office)[0].id) == b"a\n1\n"
 
 
@@ -116,7 +122,10 @@ FileWorkspace(folder)""",
     )
     assert (old / "workspace.sqlite3").read_bytes() != FORMAT_1.read_bytes(), "nothing had reached the file"
     with closing(sqlite3.connect(old / "workspace.sqlite3")) as database:
-        assert database.execute("SELECT count(subject), user_version FROM records, pragma_user_version").fetchone() == (9, 1)
+        assert database.execute("SELECT count(subject), user_version FROM records, pragma_user_version").fetchone() == (
+            9,
+            1,
+        )
     assert_is_the_format_1_office(reopened(old))
 
 
@@ -137,7 +146,11 @@ def newer(path):
     [
         (newer, "newer Mingjian", "newer Mingjian"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged", "backup is cut short"),
-        (lambda path: path.write_bytes(path.read_bytes()[:4096] + b"\xff" * 4096 + path.read_bytes()[8192:]), "damaged", "not a Mingjian backup"),
+        (
+            lambda path: path.write_bytes(path.read_bytes()[:4096] + b"\xff" * 4096 + path.read_bytes()[8192:]),
+            "damaged",
+            "not a Mingjian backup",
+        ),
         (lambda path: path.write_bytes(b"not a database" * 99), "damaged", "not a Mingjian backup"),
     ],
 )
@@ -272,7 +285,13 @@ def test_changing_the_password_keeps_the_recovery_key(office):
 
 
 @pytest.mark.parametrize(
-    "step", ["FileWorkspace.copy_into", "FileWorkspace._wipe_journal", "pathlib.Path.replace", "FileWorkspace._drop_plain_copy"]
+    "step",
+    [
+        "FileWorkspace.copy_into",
+        "FileWorkspace._wipe_journal",
+        "pathlib.Path.replace",
+        "FileWorkspace._drop_plain_copy",
+    ],
 )
 def test_a_kill_while_the_password_is_turned_on_loses_nothing(old, step):
     code = f"""
