@@ -13,6 +13,7 @@ from itertools import chain
 from typing import Any, BinaryIO, cast
 
 import pandas as pd
+import pyarrow as pa
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message
@@ -43,7 +44,7 @@ _IN_CELLS = re.compile(r'。,|^[A-Za-z]*\d+[,，]|^"|,"|\t|^<|,[^,。]{0,12}罪$
 class Part:
     """Consecutive records, their row numbers in the file, and the share of the file that has been read.
 
-    ``raw`` is the same records as a table holds them, if they came from one.
+    ``raw`` is the same records as a table holds them, if they came from one. Only it has the hidden columns.
     """
 
     records: list[Record]
@@ -53,6 +54,8 @@ class Part:
 
     def column(self, name: str) -> list[str]:
         """One column as text. A nested value is named like ``meta.accusation``."""
+        if self.raw is not None:
+            return pa.array(self.raw[name]).cast(pa.string()).to_pylist()
         return [_as_text(_value(record, name)) for record in self.records]
 
     def frame(self, columns: list[str]) -> pd.DataFrame:
@@ -92,16 +95,20 @@ class TableFile(CaseFile):
     def __init__(self, table: Table) -> None:
         self.table, self.notices = table, table.notices
 
+    @cached_property
+    def columns(self) -> list[str]:
+        """The table's columns."""
+        return list(self.table.columns)
+
     def parts(self) -> Iterator[Part]:
         """The rows, with every cell as it was typed."""
-        names = list(self.table.columns)
+        shown = {name: column.cells for name, column in self.table.columns.items() if not column.cells.look.hidden}
         for start in range(0, len(self.table), _PART_ROWS):
             rows = slice(start, start + _PART_ROWS)
-            cells = (c.cells.texts.take(c.cells.codes[rows]).to_pylist() for c in self.table.columns.values())
-            records = [dict(zip(names, values, strict=True)) for values in zip(*cells, strict=True)]
-            yield Part(
-                records, self.table.rows[rows].tolist(), min(1, rows.stop / len(self.table)), self.table.raw.iloc[rows]
-            )
+            numbers = self.table.rows[rows].tolist()
+            columns = (cells.texts.take(cells.codes[rows]).to_pylist() for cells in shown.values())
+            records = [dict(zip(shown, values, strict=True)) for _row, *values in zip(numbers, *columns, strict=True)]
+            yield Part(records, numbers, min(1, rows.stop / len(self.table)), self.table.raw.iloc[rows])
 
 
 class JsonLinesFile(CaseFile):

@@ -57,6 +57,10 @@ def _other_kind(path: Path) -> UserError:
     return UserError("{path} is another kind of file, so it is not replaced. Choose another name.", path=path)
 
 
+def _table_out(path: Path | None) -> Path | None:
+    return _check_kind(path, is_model=False)
+
+
 def _model_out(path: Path | None) -> Path | None:
     return _check_kind(path, is_model=True)
 
@@ -65,7 +69,9 @@ File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, TXT, XLSX,
 ModelIn = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")]
 MODEL_OUT = typer.Option("-o", "--output", metavar="MODEL", help="The model file to write.", callback=_model_out)
 ModelOut = Annotated[Path, MODEL_OUT]
-Out = Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="A .csv, .xlsx or .jsonl file.")]
+Out = Annotated[
+    Path, typer.Option("-o", "--output", metavar="OUT", help="A .csv, .xlsx or .jsonl file.", callback=_table_out)
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

@@ -100,10 +100,9 @@ class AmbiguousColumn(UserError):
     def __init__(self, wanted: str, candidates: list[str]) -> None:
         message = Message(
             "More than one column could be {column}: {names}. Choose one (in a command: --column "
-            '"{column}={last}"), or rename the others.',
+            '"{column}=HEADER"), or rename the others.',
             column=wanted,
             names=candidates,
-            last=candidates[-1],
         )
         super().__init__(message.text, **message.values)
         self.wanted, self.candidates = wanted, candidates

@@ -11,7 +11,7 @@ from pipelines.tables.cells import Cells, Look
 
 
 class RawArray(pd.arrays.ArrowExtensionArray):
-    """Cells as typed. Selecting, sorting and copying keep ``look``; how a value is read never depends on it."""
+    """Cells as typed. Selecting, sorting and copying keep ``look``, which no value depends on."""
 
     look = Look()
 
@@ -22,8 +22,14 @@ class RawArray(pd.arrays.ArrowExtensionArray):
         array.look = cells.look
         return array
 
-    def _from_pyarrow_array(self, values: Any) -> Self:
-        array = super()._from_pyarrow_array(values)
+    def view(self, dtype: Any = None) -> Any:
+        """The same cells, as pandas takes them for a shallow copy."""
+        return self._with_look(super().view(dtype))
+
+    def _from_pyarrow_array(self, values: Any) -> Any:
+        return self._with_look(super()._from_pyarrow_array(values))
+
+    def _with_look(self, array: Any) -> Any:
         array.look = self.look
         return array
 

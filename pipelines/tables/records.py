@@ -54,7 +54,8 @@ def drop_other_rows(
     dropped, has_ended = [], False
     for position, row in zip(positions.tolist(), grid.rows(positions), strict=True):
         at_end, after_gap = position >= last_full, position > 0 and cells_in_row[position - 1] == 0
-        is_far = after_gap and grid.row_numbers[position] - grid.row_numbers[position - 1] > _FAR_ROWS
+        above = occupied[max(np.searchsorted(occupied, position) - 1, 0)] if after_gap else position
+        is_far = grid.row_numbers[position] - grid.row_numbers[above] > _FAR_ROWS
         count = cells_in_row[position]
         if tuple(row) in heads:
             reason = Message("repeated header")

@@ -3,10 +3,15 @@
 import csv
 import html
 import io
+from itertools import zip_longest
 
 import pyarrow as pa
 import pyarrow.parquet
 import xlsxwriter
+
+from tests.helpers import FIXTURES
+
+FILES = FIXTURES / "files"
 
 
 def delimited(rows, separator=",", encoding="utf-8", end="\n", quoting=csv.QUOTE_MINIMAL):
@@ -15,11 +20,18 @@ def delimited(rows, separator=",", encoding="utf-8", end="\n", quoting=csv.QUOTE
     return text.getvalue().encode(encoding)
 
 
-def workbook(*sheets, merged=()):
+def written(fill, **options):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True, "default_date_format": "yyyy-mm-dd", **options}) as book:
+        fill(book, book.add_worksheet())
+    return file.getvalue()
+
+
+def workbook(*sheets, merged=(), names=()):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
-        for rows in sheets:
-            sheet = book.add_worksheet()
+        for rows, name in zip_longest(sheets, names):
+            sheet = book.add_worksheet(name)
             for area in merged:
                 sheet.merge_range(area, "")
             for number, row in enumerate(rows):

@@ -1,4 +1,5 @@
 import datetime as dt
+import gzip
 import io
 import zipfile
 
@@ -8,7 +9,7 @@ import xlsxwriter
 from pipelines.errors import UserError
 from pipelines.tables import Limits, ReadOptions, read_table
 from tests.helpers import texts
-from tests.tables.forms import delimited, workbook
+from tests.tables.forms import FILES, delimited, workbook
 
 HEADER = ["姓名", "性别", "年龄", "月收入"]
 PEOPLE = [["甲", "男", "19", "1800"], ["乙", "女", "26", "3170"], ["丙", "男", "33", "4540"], ["丁", "男", "40", "900"]]
@@ -28,6 +29,10 @@ PEOPLE = [["甲", "男", "19", "1800"], ["乙", "女", "26", "3170"], ["丙", "�
             [HEADER, ["一、城关所"], *PEOPLE, ["合计", "男3人 女1人", "", ""], ["城关所（盖章）"], ["2024年1月1日"]],
             [2, 7, 8, 9],
         ),
+        ([HEADER, *PEOPLE[:2], ["城关所小计", "", "22.5", ""], *PEOPLE[2:], ["", "", "29", "总计"]], [4, 7]),
+        ([HEADER, *PEOPLE[:2], ["城关", "小计", "", "4970"], *PEOPLE[2:], ["共4人", "", "", ""]], [4, 7]),
+        ([HEADER, *PEOPLE, ["", "", "", "10410"]], [6]),
+        ([HEADER, *PEOPLE, *[[]] * 200, ["x"]], [206]),
         ([HEADER, *PEOPLE, ["填表说明："], ["1.年龄填周岁"]], [6, 7]),
         ([HEADER, *PEOPLE, ["审核人：某", "", "填表人：某", ""], ["注：数据截至年底。"]], [6, 7]),
     ],
@@ -47,12 +52,27 @@ def test_rows_that_are_not_people_are_set_aside(rows, set_aside, form):
         ["戊", "不详", "不详", "不详"],
         ["", "", "", "5"],
         ["戊", "男", "3o", "l00"],
+        ["共3人", "男", "20", "100"],
+        ["累计 2次警告", "", "20", "100"],
+        ["戊", "汇总", "20", "100"],
     ],
 )
 @pytest.mark.parametrize("place", [0, 2, 4])
 def test_an_odd_person_is_never_dropped(person, place):
     people = [*PEOPLE[:place], person, *PEOPLE[place:]]
     assert read_table(delimited([HEADER, *people])).raw.to_numpy().tolist() == people
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), [("subtotal_named.xlsx", 8), ("people_dropped.csv", 6), ("cases_total_start.csv", 4)]
+)
+def test_totals_are_told_from_records(name, rows):
+    assert len(read_table(FILES / name)) == rows
+
+
+def test_line_breaks_inside_cells_are_neither_stray_quotes_nor_rows():
+    rows = [["编号", "案情", "罪名"], *([f"A{i}", "某日,某人\n窃取手机,价值千元,\n后被抓获", "盗窃"] for i in range(4))]
+    assert read_table(delimited(rows), ReadOptions(limits=Limits(rows=5))).raw.to_numpy().tolist() == rows[1:]
 
 
 def test_a_file_with_no_header_keeps_its_first_row():
@@ -125,6 +145,10 @@ def bomb():
         (b"\xd0\xcf\x11\xe0" + bytes(600), Limits(), "damaged"),
         (b"a,b\n1,2\n3,4,5\n6,7\n", Limits(), "Row 3 has more cells"),
         (b'a,b\n1,x\n2,"y\n3,z\n4,w\n', Limits(), "Row 3 has a quotation mark"),
+        ((FILES / "quote_swallow.csv").read_bytes(), Limits(), "Row 2 has a quotation mark"),
+        (gzip.compress(b"a\n" + b"1\n" * 2**21), Limits(unpacked_megabytes=2), "unpacks to 4 MB"),
+        (gzip.compress(b"a\n" + b"1\n" * 2**21), Limits(rows=1000), "more than 1,000 rows"),
+        (gzip.compress(b"a,b\n1,2\n")[:-6], Limits(), "cut short"),
         (b"a\n" + b"1\n" * 2**20, Limits(megabytes=1), "limit of 1 MB"),
         (b"a\n" + b"1\n" * 20, Limits(rows=10), "more than 10 rows"),
         (b"a,b,c\n1,2,3\n", Limits(columns=2), "more than 2 columns"),

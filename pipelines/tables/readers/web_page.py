@@ -37,7 +37,7 @@ def read_web_page(data: bytes, options: ReadOptions) -> list[Grid]:
             tables.append(lines)
     if not tables:
         raise not_a_table()
-    caption = " ".join(page.xpath("//body//text()[not(ancestor::td or ancestor::th)][normalize-space()]")[:20])
+    caption = " ".join(tables[0][0].xpath("preceding::text()[normalize-space()][position() < 20]"))
     caption += " ".join(line.text_content() for lines in tables if len(lines) < 3 for line in lines)
     names = [f"#{place}" for place in range(1, len(tables) + 1)]
     grids = [
