@@ -91,7 +91,10 @@ def test_a_hidden_column_is_never_shown_by_an_export(command, tmp_path):
     for form in ("xlsx", "csv", "jsonl"):
         run(*command, tmp_path / "in.xlsx", "-o", tmp_path / f"out.{form}")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
-    assert [cell.value for cell in sheet[1] if sheet.column_dimensions[cell.column_letter].hidden] == ["身份证号", "司法所"]
+    assert [cell.value for cell in sheet[1] if sheet.column_dimensions[cell.column_letter].hidden] == [
+        "身份证号",
+        "司法所",
+    ]
     for form in ("csv", "jsonl"):
         text = (tmp_path / f"out.{form}").read_text(encoding="utf-8")
         assert (text.count("\n") >= 60, "11010119" in text, "秘密所" in text) == (True, False, False)

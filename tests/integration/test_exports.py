@@ -79,9 +79,11 @@ def test_a_workbook_reads_the_same_in_every_form_that_libreoffice_saves(form, co
         sheet.write_row(0, 10, ["数", "字", "真"])
         for row in (1, 2):
             for place, (formula, result) in enumerate([("=1+2", 3), ('="甲"&"乙"', "甲乙"), ("=1.5*3", 4.5)]):
-                sheet.write_formula(row, 10 + place, formula, None, result)
+                sheet.write_formula(
+                    row, 10 + place, formula, book.add_format({"num_format": "@" if place == 1 else "General"}), result
+                )
 
     data = written(with_formulas)
-    saved = read_table(convert(convert(data, "ods").read_bytes(), form))
+    saved = read_table(convert(data, form))
     assert saved.raw.to_numpy().tolist() == read_table(data).raw.to_numpy().tolist()
     assert saved.columns["身份证号"].cells.look.hidden

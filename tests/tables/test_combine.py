@@ -25,7 +25,13 @@ def test_each_offices_sheet_is_read_and_named_beside_its_rows():
 
 
 def test_sheets_that_hold_something_else_are_named_and_left():
-    sheets = [[HEADER, *EAST], [["代码", "含义"], ["1", "男"]], [HEADER, ["X1", "张三", 30, 6]], [HEADER], [HEADER, *WEST]]
+    sheets = [
+        [HEADER, *EAST],
+        [["代码", "含义"], ["1", "男"]],
+        [HEADER, ["X1", "张三", 30, 6]],
+        [HEADER],
+        [HEADER, *WEST],
+    ]
     table = read_table(workbook(*sheets, names=["东", "说明", "填写示例", "空", "西"]))
     assert set(table.frame[table.source]) == {"东", "西"}
     assert "hold something else: 说明, 填写示例" in texts(table.notices)

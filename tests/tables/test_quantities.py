@@ -33,7 +33,9 @@ def test_a_unit_is_found_wherever_a_header_states_it(header):
     assert read(MINUTES, header, "210") == read(MINUTES, header, 210) == [3.5]
 
 
-@pytest.mark.parametrize("header", ["出生年/月", "入矫日期(年/月/日)", "报到(次/月)", "速度(km/h)", "得分", "是否成年", "年龄"])
+@pytest.mark.parametrize(
+    "header", ["出生年/月", "入矫日期(年/月/日)", "报到(次/月)", "速度(km/h)", "得分", "是否成年", "年龄"]
+)
 def test_what_only_looks_like_a_unit(header):
     assert header_unit(header) == ""
 

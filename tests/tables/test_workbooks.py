@@ -167,7 +167,10 @@ def test_xls_tells_what_is_hidden_and_merged():
 
 def test_a_person_merged_over_two_rows_is_one_person():
     rows = [["姓名", "年龄"], ["甲", 19], [], ["乙", 26], []]
-    assert read_table(workbook(rows, merged=["A2:A3", "B2:B3", "A4:A5", "B4:B5"])).frame["姓名"].tolist() == ["甲", "乙"]
+    assert read_table(workbook(rows, merged=["A2:A3", "B2:B3", "A4:A5", "B4:B5"])).frame["姓名"].tolist() == [
+        "甲",
+        "乙",
+    ]
 
 
 @pytest.mark.parametrize(("results", "unsaved"), [((0, 0), True), ((20, 0), False)])

@@ -150,7 +150,7 @@ def test_a_workbooks_cells_go_out_as_they_came_in():
 
 
 @settings(max_examples=20)
-@given(st.lists(st.text("a<&\"\r\n\t\x01 中_x0A=😀", min_size=1, max_size=8), min_size=1, max_size=6))
+@given(st.lists(st.text('a<&"\r\n\t\x01 中_x0A=😀', min_size=1, max_size=8), min_size=1, max_size=6))
 def test_any_text_survives_xlsx(cells):
     frames = [pd.DataFrame({"n": "x", "text": part}) for part in (cells, cells * 2)]
     (grid,) = read_grids(to_bytes(frames, "xlsx"), ReadOptions())
