@@ -1,13 +1,18 @@
 """The batch commands under one program, and its handling of users' mistakes."""
 
 import io
+import os
+import stat
 import sys
+from contextlib import suppress
 
 import typer
 
 from pipelines.cli import charge, drill, records, risk, roster
 from pipelines.cli.common import notify
 from pipelines.errors import UserError
+
+_CHINESE_CODE_PAGE = 936
 
 
 def build() -> typer.Typer:
@@ -31,9 +36,21 @@ def run(app: typer.Typer) -> None:
     """Run a program; a user's mistake ends it with one message."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding=_encoding_for(stream), errors="backslashreplace")
     try:
         app(prog_name="mingjian")
     except UserError as error:
         notify([error])
         sys.exit(1)
+
+
+def _encoding_for(stream: io.TextIOWrapper) -> str:
+    """UTF-8, except in a pipe on Chinese Windows, which PowerShell, ``more`` and ``findstr`` all read as GBK."""
+    if sys.platform == "win32":
+        from ctypes import windll
+
+        with suppress(OSError):  # A stream in memory has no descriptor.
+            is_pipe = stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode)
+            if is_pipe and windll.kernel32.GetConsoleOutputCP() == _CHINESE_CODE_PAGE:
+                return "gbk"
+    return "utf-8"
