@@ -5,17 +5,22 @@ import subprocess
 import warnings
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
+from scipy.stats import binomtest
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.metrics import roc_auc_score
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+from sklearn.metrics import brier_score_loss, roc_auc_score, roc_curve
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import DATA, MINGJIAN, print_table, process, scratch, seconds
 from pipelines.imputation import Choice, Strategy, fit_imputer
+from pipelines.risk.checking.metrics import OutcomeCounts, share
 from pipelines.risk.estimator import RiskClassifier
 from pipelines.tables.frames import as_numbers, learn_types
 
@@ -72,6 +77,78 @@ def _accuracy(folder: Path) -> Iterator[list[str]]:
     methods = {"Points card": ["scorecard"], "Guided tree": ["tree"], "Plain CART": ["tree", "--plain"]}
     for title, options in methods.items():
         yield [title, *(_command_auc(folder, name, "--method", *options) for name in COHORTS)]
+
+
+def _ridge(rows: pd.DataFrame, had: pd.Series, test: pd.DataFrame) -> np.ndarray:
+    """Ridge logistic regression on ranks and indicators, its penalty chosen by cross-validated log loss."""
+    typed = learn_types(pd.concat([rows, test], ignore_index=True))
+    parts = []
+    for spec in typed.specs:
+        series = typed.frame[spec.name]
+        if spec.kind == "category" and not spec.ordered:
+            parts.append(pd.get_dummies(series, dtype=float).to_numpy())
+        else:
+            values = as_numbers(series)
+            known = np.sort(values[: len(rows)][~np.isnan(values[: len(rows)])])
+            ranks = (np.searchsorted(known, values) + np.searchsorted(known, values, "right")) / (2 * len(known))
+            parts.append(np.where(np.isnan(values), 0.5, ranks)[:, None] * 3)
+    design = np.hstack(parts)
+    ridge = LogisticRegressionCV(Cs=np.geomspace(0.003, 3, 10), scoring="neg_log_loss").fit(design[: len(rows)], had)
+    return ridge.predict_proba(design[len(rows) :])[:, 1]
+
+
+def _default(rows: pd.DataFrame, had: pd.Series, test: pd.DataFrame) -> np.ndarray:
+    return RiskClassifier().fit(rows, had).predict_proba(test)[:, 1]
+
+
+def _unnamed(rows: pd.DataFrame, had: pd.Series, test: pd.DataFrame) -> np.ndarray:
+    """The default with headers that say nothing, so that no column is known as a risk factor by its name."""
+    names = [f"c{i}" for i in range(rows.shape[1])]
+    return _default(rows.set_axis(names, axis=1), had, test.set_axis(names, axis=1))
+
+
+def _little_data(draws: int = 20) -> Iterator[list[str]]:
+    cohorts = [(_cohort(name, "train"), _cohort(name, "test")) for name in COHORTS]
+    methods = {"Mingjian": _default, "Mingjian, headers hidden": _unnamed, "Ridge logistic regression": _ridge}
+    for title, outcomes in {"300": None, "1,000, with 50 outcomes": 50}.items():
+        for name, method in methods.items():
+            aucs, slopes = [], []
+            for ((x, y), (test_x, test_y)), seed in product(cohorts, range(draws)):
+                random = np.random.default_rng(seed)
+                sizes = [(y.index, 300)] if outcomes is None else [(y.index[y == 1], 50), (y.index[y == 0], 950)]
+                rows = random.permutation(
+                    np.concatenate([random.choice(among, n, replace=False) for among, n in sizes])
+                )
+                chance = method(x.loc[rows], y[rows], test_x)
+                aucs.append(roc_auc_score(test_y, chance))
+                slopes.append(LogisticRegression(C=1e6).fit(logit(chance)[:, None], test_y).coef_[0, 0])
+            means = np.reshape(aucs, (len(COHORTS), draws)).mean(axis=1)
+            yield [title, name, *(f"{auc:.3f}" for auc in (*means, means.mean())), f"{np.median(slopes):.2f}"]
+
+
+def _statistics() -> Iterator[list[str]]:
+    """What the figures behind one move of a slider cost, on 400,000 held-out people."""
+    random = np.random.default_rng(0)
+    chance = random.integers(1, 100, 400_000) / 100
+    had = (random.random(len(chance)) < chance).astype(np.int8)
+
+    def ours() -> object:
+        counts = OutcomeCounts.of(chance, had)
+        return counts.auc, counts.brier, counts.roc()
+
+    def theirs() -> object:
+        return roc_auc_score(had, chance), brier_score_loss(had, chance), roc_curve(had, chance)
+
+    rates = [(count, 200) for count in range(200)]
+    contests = {
+        "AUC, Brier score and ROC curve (ours with intervals)": (ours, theirs),
+        "200 Wilson intervals": (
+            lambda: [share(*rate) for rate in rates],
+            lambda: [binomtest(*rate).proportion_ci(method="wilson") for rate in rates],
+        ),
+    }
+    for title, works in contests.items():
+        yield [title, *(f"{seconds(work, repeats=5) * 1000:.1f} ms" for work in works)]
 
 
 def _peers() -> Iterator[list[str]]:
@@ -143,6 +220,11 @@ def main() -> None:
         print_table("Risk: test AUC of `risk train`", ["Model", *COHORTS], _accuracy(Path(name)))
         header = ["Cohort", "Peer", "Peer's test AUC", "Peer's time", "Mingjian", "Mingjian is faster by"]
         print_table("Risk: training beside the peers", header, [*_peers(), _rpart(Path(name))])
+    header = ["Training rows", "Method", *COHORTS, "Mean AUC", "Median calibration slope"]
+    print_table("Risk: little data", header, _little_data())
+    print_table(
+        "Risk: our statistics beside the libraries'", ["Figures", "Ours", "scikit-learn or SciPy"], _statistics()
+    )
     print_table("Imputation", ["Method", "Restored exactly", "Time", "Time against Mingjian's"], _imputation())
 
 

@@ -9,12 +9,16 @@ import pyarrow as pa
 from pipelines.errors import UserError
 from pipelines.i18n import _
 from pipelines.imputation.imputer import fit_imputer
-from pipelines.imputation.strategies import FILLABLE, Choice, Plan, Strategy, dropped_columns, recommend
+from pipelines.imputation.outcomes import is_record
+from pipelines.imputation.strategies import FILLABLE, Plan, Strategy, dropped_columns, recommend
 from pipelines.questions import value_text
 from pipelines.tables import ColumnSpec, Table
 from pipelines.tables.cells import Cells, Mask
 from pipelines.tables.fields import find_column
 from pipelines.tables.frames import as_numbers
+from pipelines.tables.raw import RawArray
+
+_NO_GUESS = (Strategy.DROP_ROWS, Strategy.DROP_COLUMN)
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,12 @@ def plan_for(
 ) -> Plan:
     """One strategy for every column with blanks, or with ``auto`` each column's recommendation.
 
-    A category that the strategy does not suit gets its usual answer instead. ``auto`` never drops a column.
+    A category that the strategy does not suit gets its usual answer instead. Outcomes and ratings are never filled.
     """
     specs = {spec.name: spec for spec in without(table, target)}
-    plan = {column: found.choice for column, found in recommend(table.frame, specs.values()).items()}
+    plan = {column: found.choice for column, found in recommend(table.frame, specs.values(), for_export=True).items()}
     if name == "auto":
-        return plan | dict.fromkeys(dropped_columns(plan), Choice(strategy=Strategy.LEAVE))
+        return plan
     try:
         strategy = Strategy(name.lower().replace("_", "-"))
     except ValueError as error:
@@ -57,7 +61,7 @@ def plan_for(
     by = by and find_column(by, specs)
     for column, choice in plan.items():
         spec, own = specs[column], strategy
-        if spec.kind not in FILLABLE and not own.suits(spec):
+        if (spec.kind not in FILLABLE and not own.suits(spec)) or (is_record(column) and own not in _NO_GUESS):
             own = Strategy.LEAVE
         elif own.is_conditional and column == by:
             own = Strategy.MOST_FREQUENT
@@ -78,7 +82,11 @@ def fill_table(table: Table, plan: Plan, *, target: str | None = None) -> Filled
         if choice.strategy == Strategy.OWN_VALUE and table.columns[n].spec.kind == "category"
     ]
     plan = plan | {name: plan[name].model_copy(update=named) for name in own}
-    imputer = fit_imputer(table.frame, without(table, target), plan)
+    # A value guessed from an outcome would carry it into whatever is later trained on the file.
+    grouping = {choice.by for choice in plan.values()}
+    treated = {name for name, choice in plan.items() if choice.strategy != Strategy.LEAVE} | grouping
+    specs = [spec for spec in without(table, target) if spec.name in treated or not is_record(spec.name)]
+    imputer = fit_imputer(table.frame, specs, plan)
     dropped = dropped_columns(plan)
     values = imputer.transform(table.frame, in_order=True).drop(columns=dropped)
     text = table.raw.drop(columns=dropped)
@@ -89,7 +97,7 @@ def fill_table(table: Table, plan: Plan, *, target: str | None = None) -> Filled
         if fill.strategy == Strategy.OWN_VALUE or fill.new_answer:
             places, texts = np.zeros(gaps.sum(), int), [fill.new_answer or word]
         elif fill.value is not None:
-            distinct, places = np.unique(as_numbers(values[fill.column])[gaps].round(4), return_inverse=True)
+            distinct, places = np.unique(as_numbers(values[fill.column])[gaps], return_inverse=True)
             texts = [value_text(value, column.spec) for value in distinct.tolist()]
         else:
             continue
@@ -100,8 +108,8 @@ def fill_table(table: Table, plan: Plan, *, target: str | None = None) -> Filled
     return Filled(text, values, marks) if kept.all() else Filled(text[kept], values[kept], marks[kept])
 
 
-def _overwritten(cells: Cells, where: Mask, places: np.ndarray, texts: list[str]) -> pd.arrays.ArrowExtensionArray:
+def _overwritten(cells: Cells, where: Mask, places: np.ndarray, texts: list[str]) -> RawArray:
     merged = pa.concat_arrays([cells.texts, pa.array(texts, pa.string())]).dictionary_encode()
     codes = cells.codes.astype(np.int32)
     codes[where] = merged.indices.to_numpy()[len(cells.texts) + places]
-    return pd.arrays.ArrowExtensionArray(Cells(codes, merged.dictionary).to_arrow())
+    return RawArray.of(Cells(codes, merged.dictionary, cells.look))

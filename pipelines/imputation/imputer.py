@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from pipelines.errors import UserError
 from pipelines.imputation.forest import Forest, fit_forest
@@ -27,7 +29,8 @@ class Fill(Record):
     """What was learned for one column. Values are numbers, days, or places among the categories.
 
     A blank gets the forest's prediction from ``inputs``, or its group's entry in ``by_values``, or
-    the ``new_answer``, or else ``value``; with none of them it stays blank.
+    the ``new_answer``, or else ``value``; with none of them it stays blank. A guessed number is
+    rounded to ``decimals``, the column's own precision.
     """
 
     column: str
@@ -38,6 +41,7 @@ class Fill(Record):
     by: Question | None = None
     by_values: tuple[float, ...] = ()
     inputs: tuple[str, ...] = ()
+    decimals: Annotated[int, Field(ge=0, le=15)] | None = None
 
     @property
     def needs(self) -> list[str]:
@@ -79,6 +83,8 @@ class Imputer:
             else:
                 values = as_numbers(series).copy()
                 values[gaps] = self._guesses(fill, frame, values, gaps, in_order)
+                if fill.decimals is not None:
+                    values[gaps] = values[gaps].round(fill.decimals)
                 filled[fill.column] = from_numbers(values, series)
         return filled
 
@@ -169,18 +175,26 @@ def _learn(frame: pd.DataFrame, specs: Mapping[str, ColumnSpec], spec: ColumnSpe
     # To a model a blank is already an answer of its own; only an export needs a word for it.
     if strategy in (Strategy.LEAVE, Strategy.OWN_VALUE, Strategy.DROP_ROWS) or not usable.any():
         return fill
-    learned: dict[str, object] = {"value": (overall := _typical(values[usable], spec, strategy))}
+    decimals = 0 if spec.kind == "category" else _decimals(values[usable])
+    overall = round(_typical(values[usable], spec, strategy), decimals)
+    learned: dict[str, object] = {"value": overall, "decimals": decimals}
     if strategy.is_conditional:
         by = _grouping(frame, specs, spec.name, choice.by)
         groups = pd.Series(values[usable]).groupby(by.answer(frame)[usable])
         typical = {answer: _typical(group.to_numpy(), spec, strategy) for answer, group in groups if answer < by.size}
         learned |= {
             "by": by,
-            "by_values": tuple(typical.get(answer, overall) for answer in range(by.size + 1)),
+            "by_values": tuple(round(typical.get(answer, overall), decimals) for answer in range(by.size + 1)),
         }
     elif strategy == Strategy.RANDOM_FOREST:
         learned["inputs"] = _closest_columns(frame, spec.name, [name for name in specs if name != spec.name])
     return fill.model_copy(update=learned)
+
+
+def _decimals(values: Floats) -> int:
+    """The decimals that nearly all of a column's values are written with."""
+    values = values[:: -(-len(values) // 5000)]
+    return next((d for d in range(12) if np.isclose(values.round(d), values, rtol=1e-12, atol=0).mean() >= 0.95), 12)
 
 
 def _typical(values: Floats, spec: ColumnSpec, strategy: Strategy) -> float:

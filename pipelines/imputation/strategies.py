@@ -7,6 +7,7 @@ from enum import StrEnum
 import pandas as pd
 
 from pipelines.i18n import Message
+from pipelines.imputation.outcomes import is_record
 from pipelines.imputation.patterns import NotApplicable, find_not_applicable
 from pipelines.storage.model_file import Record
 from pipelines.tables import ColumnSpec
@@ -99,8 +100,13 @@ class Recommendation:
     missing: int
 
 
-def recommend(frame: pd.DataFrame, specs: Iterable[ColumnSpec]) -> dict[str, Recommendation]:
-    """A recommendation for each of these columns that has blanks."""
+def recommend(
+    frame: pd.DataFrame, specs: Iterable[ColumnSpec], *, for_export: bool = False
+) -> dict[str, Recommendation]:
+    """A recommendation for each of these columns that has blanks. None is dropped, and no outcome is filled.
+
+    A model can learn from a blank, so it is given many as they are. A file ``for_export`` has them filled.
+    """
     specs = list(specs)
     patterns = find_not_applicable(frame[[spec.name for spec in specs if spec.kind in FILLABLE]])
     found = {}
@@ -110,6 +116,16 @@ def recommend(frame: pd.DataFrame, specs: Iterable[ColumnSpec]) -> dict[str, Rec
             pattern = patterns.get(spec.name)
             blank = blank[~pattern.rows(frame)] if pattern else blank
             strategy, reason = _recommend(spec, float(blank.mean()), frame[spec.name].head(5000).nunique())
+            if (
+                for_export
+                and FEW_MISSING < blank.mean() <= MOSTLY_MISSING
+                and strategy == Strategy.LEAVE
+                and not is_record(spec.name)
+            ):
+                strategy, reason = (
+                    Strategy.RANDOM_FOREST,
+                    Message("{share:.0%} is missing: the other columns give the best guess.", share=blank.mean()),
+                )
             found[spec.name] = Recommendation(
                 Choice(strategy=strategy, not_applicable=pattern), reason, int(blank.sum())
             )
@@ -119,8 +135,13 @@ def recommend(frame: pd.DataFrame, specs: Iterable[ColumnSpec]) -> dict[str, Rec
 def _recommend(spec: ColumnSpec, share: float, distinct: int) -> tuple[Strategy, Message]:
     if share == 0:
         return Strategy.LEAVE, Message("Its blanks mean “not applicable”, so there is nothing to fill.")
+    if is_record(spec.name):
+        return Strategy.LEAVE, Message("It records an outcome or a decision, which must never be guessed.")
     if share > MOSTLY_MISSING:
-        return Strategy.DROP_COLUMN, Message("{share:.0%} is missing: too little is known to fill it.", share=share)
+        return Strategy.LEAVE, Message(
+            "{share:.0%} is missing: too little is known to fill it. A model can still use the answers that there are.",
+            share=share,
+        )
     if share > FEW_MISSING:
         return Strategy.LEAVE, Message(
             "{share:.0%} is missing: guesses would distort it, and a blank may itself say something.",

@@ -16,6 +16,7 @@ from pipelines.progress import Step, Watcher, unwatched
 from pipelines.reports.plot import calibration_png
 from pipelines.reports.word import Report
 from pipelines.risk import paper
+from pipelines.risk.checking.contests import items_table
 from pipelines.risk.checking.evidence import Evidence
 from pipelines.risk.model import RiskModel
 from pipelines.risk.person import Explanation, assess_each
@@ -23,6 +24,8 @@ from pipelines.risk.scoring import score_answers
 from pipelines.tables.fields import label
 
 if TYPE_CHECKING:
+    from pipelines.risk.check import Check
+    from pipelines.risk.checking.contests import Contest
     from pipelines.risk.training import TrainingResult
 
 MOST_SHEETS = 20_000
@@ -156,7 +159,7 @@ def validation_report(
 ) -> bytes:
     """The model's card and every check on it. Sex and protected columns are always audited."""
     model, evidence = result.model, result.evidence
-    report = _opening(_("Risk model validation report"), model, result.verdict, result.study.notices)
+    report = _opening(_("Risk model validation report"), model, result.verdict, result.study.notices, model.warnings())
     report.heading(_("Accuracy on held-out people"))
     report.text(result.method_text)
     _figures(report, evidence)
@@ -171,12 +174,34 @@ def validation_report(
     return report.to_bytes()
 
 
-def _opening(title: str, model: RiskModel, verdict: str, notices: Sequence[object]) -> Report:
+def check_report(checked: Check, rival: Contest | None = None, *, audits: Sequence[str] = ()) -> bytes:
+    """How a saved model or scale did on later outcomes. ``rival`` is its contest with a newly trained card."""
+    model, evidence = checked.scored.model, checked.evidence
+    report = _opening(_("Check on later outcomes"), model, checked.verdict, checked.notices, checked.model.warnings())
+    report.heading(_("Accuracy"))
+    report.facts([checked.record.outcome_line, (_("Date"), checked.record.checked_on)])
+    _figures(report, evidence)
+    report.text(rival or _("There are too few outcomes to train a card for comparison."))
+    if model.gives_levels:
+        report.heading(_("Levels"))
+        report.table(evidence.levels_table())
+    report.table(checked.totals_table())
+    report.heading(_("Which items earn their points"))
+    report.table(items_table(checked.items))
+    if checked.overrides:
+        report.heading(_("Overrides"))
+        report.text(checked.overrides)
+        report.table(checked.overrides.table())
+    _errors(report, evidence, audits)
+    return report.to_bytes()
+
+
+def _opening(title: str, model: RiskModel, verdict: str, notices: Sequence[object], warnings: Sequence[str]) -> Report:
     report = Report(_footer(model))
     report.title(title)
     report.text(verdict, bold=True)
     report.text(model.meaning)
-    report.bullets([*model.warnings(), *notices])
+    report.bullets([*warnings, *notices])
     report.heading(_("Model card"))
     report.facts(model.card())
     return report

@@ -140,6 +140,9 @@ class ScoredPeople:
     def missing(self) -> dict[str, Mask]:
         """Like `unanswered`, but not where the column does not apply to the person."""
         scorer, found = self.model.scorer, dict(self.unanswered)
+        for profile in self.model.profiles:
+            if profile.shares[-1] > 0.5 and (column := profile.question.column) in found:  # Most people are not asked.
+                found[column] = found[column] & self.typed[column].notna().to_numpy()
         for fill in () if isinstance(scorer, Scale) else scorer.imputer.fills:
             if fill.not_applicable and fill.column in found:
                 found[fill.column] = found[fill.column] & ~fill.not_applicable.rows(self.typed)

@@ -25,7 +25,7 @@ from pipelines.risk.learning.fitting import Fitting, ModelOptions, choose_column
 from pipelines.risk.learning.trials import Trial, trial_rows
 from pipelines.risk.model import RiskModel
 from pipelines.risk.preparing.drift import Profile, profiles_of
-from pipelines.risk.preparing.outcome import OutcomeKind, likely_kind, read_outcome
+from pipelines.risk.preparing.outcome import OutcomeKind, check_enough, likely_kind, read_outcome
 from pipelines.risk.preparing.people import find_people
 from pipelines.risk.rules.levels import DEFAULT_CAPACITY, Levels
 from pipelines.risk.rules.predictor import METHODS, Method
@@ -69,6 +69,7 @@ class Study:
         self.synthetic = is_sample(table)
         self.listing = find_people(table, self.target, self.outcome, settings.person)
         rows, self.had, self.people = self.listing.rows, self.listing.had, self.listing.people
+        check_enough(self.had)
         self.frame = table.frame if len(rows) == len(table) else table.frame.take(rows)
         self.screening, self.plan = choose_columns(
             self.frame,
@@ -180,7 +181,9 @@ class Study:
         chance = np.concatenate([trial.probability(method, leaves) for trial in self.trials])
         people = len(rows) if self.people is None else len(pd.unique(self.people[rows]))
         level = levels_by_share(chance, sizes)
-        return Evidence(self.frame, self.specs, rows, self.had[rows], chance, chance, level, levels, people)
+        return Evidence(
+            self.frame, self.specs, rows, self.had[rows], chance, chance, level, levels, people, len(self.trials) > 1
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,11 +23,11 @@ SMALL = read_table("编号,组,x\n01,甲,1\n02,甲,\n03,甲,3\n04,甲,3\n05,乙,
         ("median", ["3", "3"]),
         ("most-frequent", ["3", "3"]),
         ("constant", ["-1", "-1"]),
-        ("conditional-mean", ["2.3333", "16.5"]),
-        ("conditional-median", ["3", "16.5"]),
+        ("conditional-mean", ["2", "16"]),
+        ("conditional-median", ["3", "16"]),
         ("forward-fill", ["1", "10"]),
         ("backward-fill", ["3", "23"]),
-        ("interpolate", ["2", "16.5"]),
+        ("interpolate", ["2", "16"]),
     ],
 )
 def test_each_strategy_fills_only_the_blanks(strategy, filled):
@@ -63,7 +63,7 @@ def test_recommendations_follow_the_share_missing():
     blanks = np.random.default_rng(0).random((400, 3)) < [0.05, 0.3, 0.9]
     table = table_of(pd.DataFrame(np.arange(1200.0).reshape(400, 3), columns=list("abc")).mask(blanks).assign(d="x"))
     advice = {name: found.choice.strategy for name, found in recommend(table.frame, table.specs).items()}
-    assert advice == {"a": "median", "b": "leave", "c": "drop-column"}
+    assert advice == {"a": "median", "b": "leave", "c": "leave"}
 
 
 def test_where_the_blanks_are(roster):
@@ -116,3 +116,28 @@ def test_by_default_nothing_that_was_typed_is_lost_and_no_code_is_invented():
     table = table_of(pd.DataFrame(columns))
     filled = fill_table(table, plan_for(table)).frame
     assert (filled["刑期"].iloc[6], filled["x"].iloc[-1], filled["备注"].iloc[0]) == ("无期", "0", "外出")
+
+
+def test_the_defaults_fill_a_third_blank_column_to_its_own_precision_and_keep_every_column():
+    random = np.random.default_rng(0)
+    age = random.integers(18, 70, 300)
+    people = pd.DataFrame({"年龄": age, "体重": (age / 3 + random.normal(55, size=300)).round(1), "备注": None})
+    people["住所"], people["少见"] = np.where(age < 40, "租住", "自有"), np.where(age == 20, "是", None)
+    holed = people.mask(
+        pd.DataFrame({name: random.random(300) < 0.33 for name in ("体重", "住所")}).reindex(
+            columns=people.columns, fill_value=False
+        )
+    )
+    filled = fill_table(table := table_of(holed), plan_for(table)).frame.astype(str)
+    assert list(filled) == list(people)
+    assert filled["体重"].str.fullmatch(r"\d+(\.\d)?").all()
+    assert np.abs(filled["体重"].astype(float).to_numpy() - people["体重"]).mean() < 0.9  # the median gives 1.4
+    assert (filled["住所"].to_numpy() == people["住所"]).mean() > 0.95
+
+
+@pytest.mark.parametrize("strategy", ["auto", "mean", "random-forest", "forward-fill", "own-value"])
+@pytest.mark.parametrize("header", ["是否再犯罪", "Reoffended", "危险性评估"])
+def test_an_outcome_is_never_invented(header, strategy):
+    table = table_of(pd.DataFrame({"年龄": ["30", "", "41", "52"] * 10, header: ["0", "1", "0", "0", ""] * 8}))
+    marks = fill_table(table, plan_for(table, strategy)).marks
+    assert marks.sum().tolist() == [table.frame["年龄"].isna().sum(), 0]

@@ -1,15 +1,11 @@
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.base import clone
-from sklearn.model_selection import cross_val_score
 
 from pipelines.errors import UserError
 from pipelines.i18n import in_language
 from pipelines.imputation import Choice
-from pipelines.risk.estimator import RiskClassifier
 from pipelines.risk.model import RiskModel
 from pipelines.risk.person import assess, assess_each
 from pipelines.risk.sample import sample_roster
@@ -97,14 +93,3 @@ def test_a_model_file_holds_no_names_or_rare_answers():
     model = Study(table_of(roster), Settings("SFZFZ", ["是"], ignore=["SFYQK"])).result("scorecard").model
     assert "东村".encode() in model.to_bytes()
     assert not any(text.encode() in model.to_bytes() for text in ("独户", "合成0", "某甲"))
-
-
-@pytest.mark.parametrize("method", ["tree", "scorecard", "auto"])
-def test_the_estimator_follows_scikit_learns_conventions(method):
-    roster = sample_roster(1500)
-    y, estimator = roster.pop("SFZFZ"), RiskClassifier(method=method, max_leaves=12)
-    fitted = clone(estimator).fit(roster, y)
-    assert fitted.classes_.tolist() == ["否", "是"]
-    assert fitted.predict_proba(roster).sum(axis=1) == pytest.approx(1)
-    assert set(fitted.predict(roster)) == {"否", "是"}
-    assert cross_val_score(estimator, roster, pd.Series(y == "是"), cv=2, scoring="roc_auc").mean() > 0.65

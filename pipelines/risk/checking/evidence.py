@@ -21,6 +21,9 @@ from pipelines.tables.cells import Floats, Integers
 from pipelines.tables.fields import find_column, label
 from pipelines.tables.frames import as_numbers
 
+# Folds share training rows, so their errors go together. Unwidened, noise beats chance twice as often as it should.
+_FOLDS_WIDER = 1.15
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -39,6 +42,7 @@ class Evidence:
     level: Integers
     levels: Levels
     people: int
+    from_folds: bool = False
 
     @cached_property
     def ranking(self) -> OutcomeCounts:
@@ -55,7 +59,9 @@ class Evidence:
     @property
     def auc(self) -> Estimate:
         """The AUC. Several rows of one person are no more evidence than one."""
-        return self.ranking.auc.widened(math.sqrt(len(self.rows) / self.people))
+        return self.ranking.auc.widened(
+            math.sqrt(len(self.rows) / self.people) * (_FOLDS_WIDER if self.from_folds else 1)
+        )
 
     @cached_property
     def everyone(self) -> Group:

@@ -127,6 +127,13 @@ class OutcomeCounts:
         return _around(auc, max(spread, 0.25 / min(yes, no) ** 2))
 
     @property
+    def departure(self) -> float:
+        """How many standard deviations the AUC is from what chance would give with these ties (Mann-Whitney)."""
+        yes, no, people = self.yes.sum(), self.no.sum(), self.people
+        untied = 1 - ((self.sizes / people) ** 3).sum()
+        return float((self.auc.value - 0.5) * np.sqrt(12 * yes * no / people / untied)) if untied > 1e-12 else 0.0
+
+    @property
     def brier(self) -> Estimate:
         """The mean squared error of the probabilities."""
         errors, counts = np.append((1 - self.scores) ** 2, self.scores**2), np.append(self.yes, self.no)
@@ -155,3 +162,18 @@ class OutcomeCounts:
         bands = min(most, max(self.people // 40, 2))
         band = ((np.cumsum(self.sizes) - self.sizes / 2) / self.people * bands).astype(int)
         return [OutcomeCounts(self.scores[band == b], self.yes[band == b], self.no[band == b]) for b in np.unique(band)]
+
+
+def auc_gain(before: Floats, after: Floats, had: Integers) -> Estimate:
+    """How much higher one score's AUC is than another's on the same people, with DeLong's interval."""
+    is_yes = had.astype(bool)
+    if min(is_yes.sum(), (~is_yes).sum()) < 2:
+        return UNMEASURED
+
+    def placements(score: Floats, own: np.ndarray) -> Floats:
+        others = np.sort(score[~own])
+        return (np.searchsorted(others, score[own]) + np.searchsorted(others, score[own], "right")) / (2 * len(others))
+
+    yes, no = (placements(after, own) - placements(before, own) for own in (is_yes, ~is_yes))
+    margin = _Z * math.sqrt(yes.var(ddof=1) / len(yes) + no.var(ddof=1) / len(no))
+    return Estimate(float(yes.mean()), float(yes.mean() - margin), float(yes.mean() + margin))

@@ -16,7 +16,7 @@ _HAN_HEADER = re.compile(
 )
 _LATIN_HEADER = re.compile(
     r"^(mz|zjxy|zzmm|gj|jg)(dm|mc)?$|min ?zu|zong ?jiao|guo ?ji\b|ji ?guan\b|xin ?yang|zheng ?zhi ?mian ?mao|"
-    r"\b(race|racial|raza|raca|rasse|ethni\w*|etnia|etnicidad|hispanic|latin[oax]|african american|caucasian|"
+    r"\b(nation|race|racial|raza|raca|rasse|ethni\w*|etnia|etnicidad|hispanic|latin[oax]|african american|caucasian|"
     r"nationalit\w*|nacionalidade?|staatsangehorigkeit|citizen\w*|religi\w+|konfession|faith|creed|denomination|"
     r"politic(s|al)(?! rights)|party (affiliation|member\w*)|caste|trib(e|al)|indigenous|ancestry|minority|"
     r"(native|birth) ?(place|country)|(place|country) of (birth|origin)|national origin|hometown|foreign born|"
@@ -25,6 +25,8 @@ _LATIN_HEADER = re.compile(
 _ANSWER = re.compile(
     r"(?i).{1,5}族$|(?!.*[管帮劳说宣])(.{1,4})教徒?$|穆斯林|中共|[党黨团團][员員]$|^群[众眾]$|^[汉漢回藏蒙满滿壮壯苗彝维維]$|"
     r"^(中[国國]|越南|[缅緬]甸|老[挝撾]|朝[鲜鮮]|[韩韓][国國]|日本|美[国國]|俄[罗羅]斯|外[国國]|[无無][国國])籍?$|^外籍$|"
+    r"^(北京|天津|上海|重庆|河[北南]|山[西东]|辽宁|吉林|黑龙江|江[苏西]|浙江|安徽|福建|湖[北南]|广[东西]|海南|四川|贵州|云南|"
+    r"陕西|甘肃|青海|台湾|内蒙古|西藏|宁夏|新疆)(省|市|.*自治区|籍|人)?$|"
     r"^(white|black|asian|hispanic|caucasian|african.american|native.american|han|hui|uyghur|uighur|tibetan|manchu|"
     r"zhuang|christian\w*|catholic\w*|protestant|muslim|islam|buddhis[tm]|jewish|hindu\w*|taois[tm]|atheist)\b"
 )

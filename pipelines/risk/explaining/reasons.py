@@ -160,18 +160,19 @@ def scale_reasons(
     reasons.give(0, np.flatnonzero(level == NO_LEVEL), unsettled, totals.least_level, totals.most_level)
     extra = [item.points - item.points.min() for item in scale.items]
     steps = np.unique(np.concatenate([[0], *extra]))
-    sizes = []
+    sizes, plain = [], np.ones(len(level), bool)
     for number, (item, own) in enumerate(zip(scale.items, codes, strict=True)):
         given, floors = said[item.column].array, np.append(item.floors, 0).take(own)
         needed = partial(_needed, item, given, level)
         reasons.give(1 + number, np.flatnonzero(own < 0), needed, given.codes, level == NO_LEVEL)
         reasons.give(1 + count + number, np.flatnonzero(floors > 0), partial(_line, item, own, levels), own)
+        plain &= (own >= 0) & (floors == 0)
         sizes.append(np.append(np.searchsorted(steps, extra[number]), 0).take(own) * (floors == 0))
     leading = _leading(sizes, len(level))
     for number, (item, own) in enumerate(zip(scale.items, codes, strict=True)):
         rank, rows = np.nonzero(leading == number)
         reasons.give(1 + 2 * count + rank, rows, partial(_line, item, own, levels), own)
-    plain = (leading[0] < 0) & (totals.most == totals.least) & (level == 0)
+    plain &= leading[0] < 0
     reasons.give(1 + 2 * count, np.flatnonzero(plain), lambda _row: _("Every answer has its item's fewest points."))
 
 

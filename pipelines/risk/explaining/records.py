@@ -13,6 +13,7 @@ from pipelines.tables.fields import label
 
 ENOUGH_OF_EACH = 50
 LEAST_FOR_A_VERDICT = 10
+USEFUL_AUC = 0.6
 
 
 class Measured(Record):
@@ -112,7 +113,11 @@ class CheckRecord(Measured):
     @property
     def refutes(self) -> bool:
         """Whether there were outcomes enough to show a useful model, and none was shown."""
-        return not self.beats_chance and self.auc is not None and (self.rarer >= ENOUGH_OF_EACH or self.auc[2] < 0.6)
+        return (
+            not self.beats_chance
+            and self.auc is not None
+            and (self.rarer >= ENOUGH_OF_EACH or self.auc[2] < USEFUL_AUC)
+        )
 
 
 def with_reasons(columns: dict[str, Reason]) -> str:

@@ -6,21 +6,31 @@ after one pass over the rows, folds and choices of features cost only small matr
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+from scipy.optimize import brentq
 from scipy.special import expit
 
+from pipelines.lazy import cached_property
+from pipelines.risk.learning.factors import directions_of
 from pipelines.risk.learning.features import Feature
 from pipelines.scorecards.fitting import fit_ordinal
 from pipelines.tables.cells import Floats, Integers
 
 _MOST_FEATURES = 60
 _BENDS = 8
-_BEND_SIZE = 0.45
+_BEND_SIZE = 0.55
 _ROUNDS = 4
-_POOLING = 1.0
-_STIFFNESS = 30.0
+_POOLING = 1.5
+_VARIANCE = 0.02  # of one shape's weight, before the data are seen
+_VARIANCE_WEIGHT = 10.0  # as many shapes as that belief is worth
+_SHARED_MEAN, _SHARED_VARIANCE = 0.5, 0.06  # the known factors' common effect
+_KNOWN_ODDS = 2.5  # the log of the odds that a known factor has an effect, before the data are seen
+_OTHER_EFFECTS = 3.0  # how many other columns are expected to have one, however many there are
+_ALONE = 0.07  # the prior variance of a shape's weight in a model of one column
+_STIFFNESS = 100.0
 
 
 def strongest(features: Sequence[Feature], outcome: Integers, most: int = _MOST_FEATURES) -> list[Feature]:
@@ -40,32 +50,67 @@ def strongest(features: Sequence[Feature], outcome: Integers, most: int = _MOST_
     return [features[i] for i in sorted(chosen)]
 
 
-def calibrate(score: Floats, outcome: Integers) -> tuple[float, float]:
-    """The slope and intercept that turn a score into log-odds. With few rows the slope stays near 1."""
+def calibrate(score: Floats, outcome: Integers, expected: Floats | None = None) -> tuple[float, float]:
+    """The slope and intercept that turn a score into log-odds for new people.
+
+    A score fits its own rows better than it will fit others, most of all once its columns were chosen on them. The
+    whole additive model's score, ``expected``, is shrunk to what will hold, so the slope is cut to agree with that.
+    """
     if outcome.min() == outcome.max():
         return 1.0, 3.0 if outcome[0] else -3.0
     rows = slice(None, None, -(-len(outcome) // 100_000) if outcome.sum() > 5000 else 1)
-    (slope,), (cutoff,) = fit_ordinal(
-        score[rows, None], outcome[rows], _STIFFNESS, prior=np.ones(1), rising=np.ones(1, bool)
-    )
-    return float(slope), -float(cutoff)
+    expected = (score if expected is None else expected)[rows]
+    score, outcome = score[rows], outcome[rows]
+    centred, rate = score - score.mean(), outcome.mean()
+    seen = centred @ outcome / (rate * (1 - rate))
+    if seen > 1e-9:
+        (fitted,), _cutoff = fit_ordinal(score[:, None], outcome, 0.1, rising=np.ones(1, bool))
+        # The ridge is linear, where log-odds are not. With few rows the difference is mostly noise.
+        curvature = (fitted * (centred @ centred) / seen - 1) / (1 + _STIFFNESS / (seen * rate * (1 - rate)))
+    else:
+        curvature = 0.0
+    slope = max((1 + curvature) * (centred @ expected) / max(centred @ centred, 1e-9), 0.0)
+    intercept = brentq(lambda shift: expit(slope * centred + shift).mean() - rate, -500, 500, xtol=1e-5)
+    return float(slope), float(intercept - slope * score.mean())
 
 
-def _shapes(feature: Feature) -> Floats:
-    """The shapes that an effect is a sum of: answers by shapes, centred over the rows."""
+def _position(feature: Feature) -> Floats:
+    """Each ordered answer's place from 0 to 1: half by its rank among the rows, half by its number."""
+    size, counts = feature.question.size, feature.totals()[:-1]
+    if size == 2:
+        return np.array([0.25, 0.75])
+    return ((np.cumsum(counts) - counts / 2) / max(counts.sum(), 1) + np.linspace(0, 1, size)) / 2
+
+
+def _shapes(feature: Feature, position: Floats, direction: Floats) -> tuple[Floats, Floats]:
+    """The shapes that an effect is a sum of, centred over the rows, and their weights that give ``direction``."""
     size, counts = feature.question.size, feature.totals()
     if feature.ordered and size > 2:
-        rank = (np.cumsum(counts[:-1]) - counts[:-1] / 2) / max(counts[:-1].sum(), 1)
-        position = (rank + np.linspace(0, 1, size)) / 2
         knots = np.interp(np.linspace(0, size - 1, min(size, _BENDS + 1)), np.arange(size), position)
         bends = np.clip((position[:, None] - knots[:-1]) / np.diff(knots), 0, 1) * np.sqrt(np.diff(knots))
         shapes = np.column_stack([position * 3, bends * 3 * _BEND_SIZE])
+        expected = np.diff(direction[[0, -1]]) / np.ptp(position * 3)
+    elif size == 2:
+        shapes, expected = np.array([[0], [1.5]]), np.diff(direction) / 1.5
     else:
-        shapes = np.eye(size)[:, 1:] * 1.5 if size == 2 else np.eye(size)
+        shapes, expected = np.eye(size), direction
     shapes = np.vstack([shapes, counts[:-1] @ shapes / max(counts[:-1].sum(), 1)])
     if counts[-1]:
         shapes = np.column_stack([shapes, np.arange(size + 1) == size])
-    return shapes - counts @ shapes / counts.sum()
+    return shapes - counts @ shapes / counts.sum(), np.pad(expected, (0, shapes.shape[1] - len(expected)))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """By feature: each answer's log-odds effect, and the log of the odds that there is any effect at all."""
+
+    effects: dict[int, Floats]
+    support: dict[int, float]
+
+
+def _log_density(mean: Floats, covariance: Floats) -> float:
+    """A normal distribution's at 0, up to a constant. Its fall from prior to posterior is the Bayes factor."""
+    return -float(mean @ np.linalg.solve(covariance, mean) + np.linalg.slogdet(covariance)[1]) / 2
 
 
 class Additive:
@@ -74,7 +119,11 @@ class Additive:
     def __init__(self, features: Sequence[Feature], outcome: Integers, folds: Integers | None = None) -> None:
         self.features = list(features)
         self.rate = float(outcome.mean())
-        self._shapes = [_shapes(feature) for feature in features]
+        positions = [_position(feature) for feature in features]
+        self._shapes, expected = zip(
+            *map(_shapes, features, positions, directions_of(features, positions)), strict=True
+        )
+        self._expected = np.concatenate(expected)
         self._owner = np.repeat(np.arange(len(features)), [shapes.shape[1] for shapes in self._shapes])
         weight = self.rate * (1 - self.rate)
         folds = np.zeros(len(outcome), int) if folds is None else folds
@@ -90,26 +139,59 @@ class Additive:
                 self._gram[fold] += weight * (design.T @ design)
                 self._moment[fold] += (outcome[part] - self.rate).astype(np.float32) @ design
 
-    def fit(self, *, without_fold: int | None = None, using: Sequence[int] | None = None) -> dict[int, Floats]:
-        """The log-odds effect of each answer of each feature in use."""
+    def fit(self, *, without_fold: int | None = None, using: Sequence[int] | None = None) -> Fit:
+        """The effects of the features in use."""
         kept = np.arange(len(self._gram)) != without_fold
         using = range(len(self.features)) if using is None else using
         columns = np.flatnonzero(np.isin(self._owner, using))
-        gram, moment = (
-            self._gram[kept].sum(axis=0)[np.ix_(columns, columns)],
-            self._moment[kept].sum(axis=0)[columns],
-        )
-        owner = self._owner[columns]
-        variance = np.full(len(self.features), 0.03)
+        gram, moment = self._gram[kept].sum(axis=0)[np.ix_(columns, columns)], self._moment[kept].sum(axis=0)[columns]
+        owner, expected = self._owner[columns], self._expected[columns]
+        # The last unknown is the known factors' common effect, and the others are departures from it.
+        pull = gram @ expected
+        gram = np.block([[gram, pull[:, None]], [pull, expected @ pull]])
+        moment = np.append(moment, expected @ moment + _SHARED_MEAN / _SHARED_VARIANCE)
+        variance = np.full(len(self.features), _VARIANCE)
         for _round in range(_ROUNDS):
-            inverse = cho_solve(cho_factor(gram + np.diag(1 / variance[owner])), np.eye(len(owner)))
-            weights = inverse @ moment
+            prior = np.append(variance[owner], _SHARED_VARIANCE)
+            inverse = cho_solve(cho_factor(gram + np.diag(1 / prior)), np.eye(len(prior)))
+            solved = inverse @ moment
             # MacKay's update of each feature's prior variance, drawn towards that of all the features.
-            squares = np.bincount(owner, weights**2, len(variance))
-            settled = np.bincount(owner, 1 - np.diag(inverse) / variance[owner], len(variance))
-            shared = (squares.sum() + 0.03) / (settled.sum() + 1)
+            squares = np.bincount(owner, solved[:-1] ** 2, len(variance))
+            settled = np.bincount(owner, (1 - np.diag(inverse) / prior)[:-1], len(variance))
+            shared = (squares.sum() + _VARIANCE * _VARIANCE_WEIGHT) / (settled.sum() + _VARIANCE_WEIGHT)
             variance = (squares + _POOLING * shared) / (settled + _POOLING)
-        return {i: self._shapes[i] @ weights[owner == i] for i in using}
+        weights = solved[:-1] + solved[-1] * expected
+        effects, support = {}, {}
+        for i in using:
+            own = np.flatnonzero(owner == i)
+            both, mix = np.append(own, -1), np.column_stack([np.eye(len(own)), expected[own]])
+            before = _log_density(_SHARED_MEAN * expected[own], mix * prior[both] @ mix.T)
+            after = _log_density(weights[own], mix @ inverse[np.ix_(both, both)] @ mix.T)
+            effects[i] = self._shapes[i] @ weights[own]
+            support[i] = max(before - after, self._alone[i]) + (
+                _KNOWN_ODDS if expected[own].any() else self._other_odds
+            )
+        return Fit(effects, support)
+
+    @cached_property
+    def _alone(self) -> Floats:
+        """Each feature's log Bayes factor on its own. Columns that say the same thing hide one another's otherwise."""
+        gram, moment, factors = self._gram.sum(axis=0), self._moment.sum(axis=0), []
+        for i in range(len(self.features)):
+            own = np.flatnonzero(self._owner == i)
+            prior = np.eye(len(own)) * _ALONE
+            covariance = np.linalg.inv(gram[np.ix_(own, own)] + np.linalg.inv(prior))
+            factors.append(_log_density(np.zeros(len(own)), prior) - _log_density(covariance @ moment[own], covariance))
+        return np.array(factors)
+
+    @cached_property
+    def _other_odds(self) -> float:
+        """The log-odds that a column which is no known factor has an effect, judged by how many seem to."""
+        factors, odds = self._alone[np.bincount(self._owner, self._expected != 0) == 0], 0.0
+        for _round in range(30):
+            real = expit(factors + odds).sum()
+            odds = float(np.log((real + _OTHER_EFFECTS) / (len(factors) - real + 0.5 + len(factors) / 2.5)))
+        return odds
 
     def score(self, effects: dict[int, Floats], features: Sequence[Feature] | None = None) -> Floats:
         """The summed effects for the training rows, or for other rows of the same features."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipelines.risk.learning.additive import Additive, calibrate
+from pipelines.risk.learning.additive import Additive, Fit, calibrate
 from pipelines.risk.learning.features import Feature
 from pipelines.risk.learning.pairs import find_pairs
 from pipelines.scorecards import Item, Scorecard
@@ -15,20 +15,23 @@ _MOST_ANSWERS = 9
 _LEAST_PEOPLE = 20
 _POINT = 0.05  # in log-odds
 _MOST_POINTS = 150
-_FAINT = 0.0005  # the variance of an effect that is not worth an item
-_NOISE = 0.6  # the same, as a share of what a useless yes-or-no column would show by luck
-_MERGE_LOSS = 0.0001  # the variance that merging two answers may lose
+_FAINT = 0.0003  # the variance of an effect that is not worth an item
+_MERGE_LOSS = 0.00005  # the variance that merging two answers may lose
 
 
 def fit_card(features: Sequence[Feature], outcome: Integers, *, max_items: int) -> tuple[Scorecard, float, float]:
     """A card, and the slope and intercept that turn its total into log-odds."""
     model = Additive(features, outcome)
-    effects = _select(model, max_items, faint=0)
-    pairs = find_pairs(model.features, effects, outcome, model.chance(effects, outcome))
-    singles = [model.features[i] for i in effects]
-    model = Additive([*singles, *(pair.feature() for pair in pairs)], outcome)
-    effects = _select(model, max_items, faint=max(_FAINT, _NOISE / outcome.var() / len(outcome)))
-    scale, _intercept = calibrate(model.score(effects), outcome)
+    whole = model.fit()
+    effects = _select(model, whole, max_items)
+    expected = model.score(whole.effects)
+    if pairs := find_pairs(model.features, effects, outcome, model.chance(effects, outcome)):
+        expected -= model.score(effects)
+        model = Additive([*(features[i] for i in effects), *(pair.feature() for pair in pairs)], outcome)
+        whole = model.fit()
+        effects, expected = _select(model, whole, max_items), expected + model.score(whole.effects)
+    singles = len(model.features) - len(pairs)
+    scale = calibrate(model.score(effects), outcome, expected)[0] or 1.0
     merged = {i: _coarsen(model.features[i], effect * scale) for i, effect in effects.items()}
     # Steep effects would make for long sums, so their points are coarser.
     point = max(_POINT, sum(float(np.ptp(effect)) for _feature, effect in merged.values()) / _MOST_POINTS)
@@ -36,25 +39,25 @@ def fit_card(features: Sequence[Feature], outcome: Integers, *, max_items: int) 
     for i, (feature, effect) in merged.items():
         points = whole_points(effect, point).tolist()
         total += np.take(points, feature.answers)
-        if i < len(singles):
+        if i < singles:
             items.append(Item.of(feature.question, points, feature.totals().tolist(), ordered=feature.ordered))
         else:
-            items.append(pairs[i - len(singles)].item(*points[:2]))
+            items.append(pairs[i - singles].item(*points[:2]))
     items.sort(key=lambda item: (len(item.questions), -item.variance))
-    slope, intercept = calibrate(total * point, outcome)
+    slope, intercept = calibrate(total * point, outcome, expected)
     return Scorecard(items=tuple(item for item in items if any(item.points))), slope * point, intercept
 
 
-def _select(model: Additive, most: int, *, faint: float) -> dict[int, Floats]:
-    """Drop the faintest features a few at a time, so that the others can take over what they said."""
-    effects = model.fit()
+def _select(model: Additive, fit: Fit, most: int) -> dict[int, Floats]:
+    """Drop the least believable and the faintest features a few at a time, so that the others can take over."""
     while True:
-        importance = model.importance(effects)
-        ranked = sorted(importance, key=importance.__getitem__, reverse=True)
-        wanted = max(1, min(most, sum(value > faint for value in importance.values())))
+        importance = model.importance(fit.effects)
+        earns = {i: fit.support[i] > 0 and importance[i] > _FAINT for i in importance}
+        ranked = [i for *_keys, i in sorted(((earns[i], importance[i], i) for i in importance), reverse=True)]
+        wanted = max(1, min(most, sum(earns.values())))
         if len(ranked) <= wanted:
-            return effects
-        effects = model.fit(using=sorted(ranked[: (len(ranked) + wanted) // 2]))
+            return fit.effects
+        fit = model.fit(using=sorted(ranked[: (len(ranked) + wanted) // 2]))
 
 
 def _coarsen(feature: Feature, effect: Floats) -> tuple[Feature, Floats]:

@@ -77,7 +77,7 @@ def grow(
     def probabilities(fold: int | None) -> Floats | None:
         if teacher is None:
             return None
-        effects = teacher.fit(without_fold=fold)
+        effects = teacher.fit(without_fold=fold).effects
         score, fitted = teacher.score(effects), folds != fold
         slope, intercept = calibrate(score[fitted], few_outcome[fitted])
         if fold is None and len(sample) < len(outcome):

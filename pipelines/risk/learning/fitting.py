@@ -138,9 +138,10 @@ class Fitting:
 
     @property
     def recommended(self) -> Method:
-        """The card, unless the tree is clearly better: its best size flatters the tree's score a little."""
-        brier, rows = self.cross_validated, len(self.grown.rows)
-        return "tree" if brier["tree"] < brier["scorecard"] * (1 - 0.002 - 6 / rows) else "scorecard"
+        """The card, unless the tree is clearly better. Its best size flatters it, the more so with few outcomes."""
+        brier, outcome = self.cross_validated, self.outcome[self.grown.rows]
+        margin = 0.002 + 6 / max(min(outcome.sum(), len(outcome) - outcome.sum()), 1)
+        return "tree" if brier["tree"] < brier["scorecard"] * (1 - margin) else "scorecard"
 
     def predictor(self, method: Method, leaves: int | None = None) -> Predictor:
         """The card, or the tree pruned to at most ``leaves``, with only the columns that it needs."""

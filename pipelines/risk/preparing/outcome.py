@@ -10,6 +10,7 @@ import pandas as pd
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message, join
+from pipelines.imputation.outcomes import names_outcome, names_rating
 from pipelines.tables.categories import find_answer
 from pipelines.tables.cells import Integers, Mask
 from pipelines.tables.fields import header_words, label
@@ -31,7 +32,8 @@ LEAST_ROWS = 20
 LEAST_OF_EACH = 3
 
 _RATING = re.compile(r"评估|评级|评定|等级|级别|\b(rating|assessment|assessed|level)\b")
-_OUTCOME = re.compile(r"再犯|重新犯罪|危险性|结果|recid|reoffen|return to prison|\b(outcome|label|target)$")
+_DETAIL = re.compile(r"日期|时间|罪名|类型|间隔|\b(date|type|days|reporting|charge)\b")
+_ENDING = re.compile(r"危险性|结果|\b(outcome|label|target)$")
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,13 @@ def likely_kind(target: str) -> OutcomeKind:
 
 
 def likely_target(names: Sequence[str]) -> str | None:
-    """The column whose name most suggests an outcome."""
-    return next((name for name in names if _OUTCOME.search(header_words(name))), None)
+    """The column whose name most suggests an outcome. What happened goes before what officers thought."""
+    tests = (
+        lambda name: names_outcome(name) and not _DETAIL.search(header_words(name)),
+        names_rating,
+        lambda name: _ENDING.search(header_words(name)),
+    )
+    return next((name for test in tests for name in names if test(name)), None)
 
 
 def likely_positive(answers: Sequence[str]) -> str | None:
@@ -60,13 +67,13 @@ def likely_positive(answers: Sequence[str]) -> str | None:
 
 
 def read_outcome(series: pd.Series, positive: Sequence[object], missing_codes: tuple[str, ...] = ()) -> KnownOutcomes:
-    """Tell the ``positive`` values from the rest, and refuse an outcome that nothing can be learned from."""
+    """Tell the ``positive`` values from the rest, and refuse a column that has only one kind."""
     column = label(str(series.name))
     answers = as_categories(series, missing_codes)
     names, codes = answers.cat.categories.tolist(), answers.array.codes
     if len(names) < 2:
         raise UserError(
-            "{column} has only one outcome or none. Training needs people with the outcome and people without it. "
+            "{column} has only one outcome or none. There must be people with the outcome and people without it. "
             "A blank counts as unknown, not as no.",
             column=column,
         )
@@ -79,7 +86,6 @@ def read_outcome(series: pd.Series, positive: Sequence[object], missing_codes: t
             values=join(names, most=12),
         )
     had = np.isin(codes[codes >= 0], [names.index(name) for name in chosen]).astype(np.int8)
-    check_enough(had)
     return KnownOutcomes(
         codes >= 0, had, tuple(filter(None, chosen)), tuple(name for name in names if name not in chosen)
     )

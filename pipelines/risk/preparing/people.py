@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from pipelines.i18n import Message, join
-from pipelines.risk.preparing.outcome import KnownOutcomes, check_enough
+from pipelines.risk.preparing.outcome import KnownOutcomes
+from pipelines.risk.preparing.screening import LEAKS, reasons_to_exclude
 from pipelines.tables import Table
 from pipelines.tables.cells import Integers
 from pipelines.tables.checks import identifies_people
@@ -38,22 +39,29 @@ def find_people(table: Table, target: str, outcome: KnownOutcomes, person: str |
     people = _by_identity(table, person, rows)
     notices = []
     if len(rows) <= _MOST_ROWS:
-        answers = [
-            _codes(column, rows)
+        answers = {
+            name: _codes(column, rows)
             for name, column in table.columns.items()
             if name != target and column.spec.kind in ("category", "number")
-        ]
-        same = _combined(answers, len(rows))
-        if person is None and _are_copies(answers, same, had):
-            people = same if people is None else _linked(people, same)
-        if people is not None:
+        }
+        same = _combined(list(answers.values()), len(rows))
+        are_copies = people is not None
+        if person is None and same.max() + 1 < len(rows):
+            # A column that gives the outcome away would make any two people who agree in it share their outcome.
+            reasons = reasons_to_exclude(table.frame.take(rows), [table.columns[name].spec for name in answers], had)
+            known = [codes for name, codes in answers.items() if reasons.get(name) not in LEAKS]
+            alike, by_chance = _combined(known, len(rows)), _repeats_by_chance(known, len(rows))
+            if _are_copies(alike, by_chance, had):
+                people = alike if people is None else _linked(people, alike)
+                # Where answers are so few that strangers often agree too, such rows are only kept together.
+                are_copies = are_copies or by_chance < 0.3 * len(rows)
+        if people is not None and are_copies:
             key = _combined([people, same, had], len(rows))
             kept = np.unique(key, return_index=True)[1]
             original = kept[key]
             if len(copies := np.flatnonzero(original != np.arange(len(rows)))):
                 notices.append(_copies_notice(table.rows[rows], copies, original))
                 rows, had, people = rows[kept], had[kept], people[kept]
-                check_enough(had)
     if people is not None and (count := len(pd.unique(people))) < len(people):
         notice = Message(
             "The {rows:,} rows seem to be {people:,} people. Each person's rows were kept on one side of every check.",
@@ -137,19 +145,19 @@ def _are_alike(people: Integers, answers: list[Integers]) -> bool:
     return among < sum(1 - float(((np.bincount(codes + 1) / len(codes)) ** 2).sum()) for codes in answers) / 2
 
 
-def _are_copies(answers: list[Integers], same: Integers, had: Integers) -> bool:
-    """Whether rows with the same answers are one person. Different people can agree by chance in a few columns.
+def _repeats_by_chance(answers: list[Integers], rows: int) -> int:
+    """How many rows would repeat another if each column were shuffled."""
+    random = np.random.default_rng(0)
+    return rows - int(_combined([random.permutation(codes) for codes in answers], rows).max()) - 1
 
-    Copies repeat far more than the columns would if shuffled, and nearly always share their outcome.
-    """
+
+def _are_copies(same: Integers, by_chance: int, had: Integers) -> bool:
+    """Whether rows with the same answers are one person: they are far more than by chance, and share their outcome."""
     sizes = np.bincount(same)
     repeated = len(same) - len(sizes)
     if not repeated or len(sizes) < 10:
         return False
-    random = np.random.default_rng(0)
-    by_chance = len(same) - _combined([random.permutation(codes) for codes in answers], len(same)).max() - 1
     positives = np.bincount(same, had)
-    differing = (2 * positives * (sizes - positives) / sizes).sum() / repeated
-    distinct_by_chance = len(same) - by_chance
-    is_many = repeated > 3 * by_chance + 3 or len(sizes) < 0.7 * distinct_by_chance
-    return bool(is_many and differing <= 0.2 * 2 * had.mean() * (1 - had.mean()))
+    differing = (positives * (sizes - positives) / sizes).sum() / repeated
+    is_many = repeated > 3 * by_chance + 3 or len(sizes) < 0.7 * (len(same) - by_chance)
+    return bool(is_many and differing <= 0.2 * had.mean() * (1 - had.mean()))

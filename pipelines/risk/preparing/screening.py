@@ -9,13 +9,15 @@ import pandas as pd
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message, _, join
+from pipelines.imputation.outcomes import names_outcome
 from pipelines.questions import Question, quantile_cuts
 from pipelines.risk.checking.metrics import OutcomeCounts
 from pipelines.risk.checking.traits import is_protected, is_sensitive
+from pipelines.risk.preparing.wording import holds_names, holds_region_codes, is_known_afterwards, is_rating
 from pipelines.storage.model_file import Record
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers
-from pipelines.tables.fields import header_words, known_field, label, require_columns
+from pipelines.tables.fields import header_words, label, require_columns
 from pipelines.tables.frames import as_numbers, spread_rows
 
 Reason = Literal[
@@ -28,6 +30,8 @@ Reason = Literal[
     "date",
     "protected",
     "afterwards",
+    "rating",
+    "outcome",
     "values",
     "blanks",
 ]
@@ -41,18 +45,15 @@ REASONS: dict[Reason, Message] = {
     "date": Message("a date, which will be later for new people than for anyone in training"),
     "protected": Message("protected: ethnicity, race, nationality, native place, religion or politics"),
     "afterwards": Message("a leak: known only after the assessment is made"),
+    "rating": Message("an officer's own rating, which the model would only echo"),
+    "outcome": Message("another outcome, known only afterwards"),
     "values": Message("a leak: its values give the outcome away"),
     "blanks": Message("a leak: where it is blank gives the outcome away"),
 }
+LEAKS: tuple[Reason, ...] = ("afterwards", "rating", "outcome", "values", "blanks")
 NEVER_USABLE: tuple[Reason, ...] = ("identifier", "text", "empty", "constant")
 
-_AFTERWARDS = re.compile(
-    r"解除(类型|方式|原因)|撤销(缓刑|假释)|矫正状态|解矫(类型|方式|原因)|收监|奖惩|期间表现|脱管|(再犯罪?|重新犯罪)(日期|时间|罪名|类型|次数|间隔)|新罪|"
-    r"\b(new (offen[sc]e|charge|arrest|crime)|days to (return|recid\w*|re ?arrest)|"
-    r"recid\w* (type|date|reporting)|is (violent )?recid)\b"
-)
-_AFTERWARDS_ANSWER = re.compile(r"^(已|因)?(收监|再犯罪|重新犯罪|撤销(缓刑|假释)|期满解[除矫])")
-_BEFORE = re.compile(r"曾|既往|此前|历史|\b(prior|previous|past)\b")
+_RECORD = re.compile(r"前科|累犯|\b(priors?|previous)\b")
 _BIRTH = re.compile(r"出生|生日|\b(birth\w*|dob)\b")
 _SAMPLE_ROWS = 30_000
 _GIVES_AWAY_AUC = 0.95
@@ -108,11 +109,11 @@ def screen(
     included = {name: reasons.pop(name) for name in require_columns(include, names).values() if name in reasons}
     for name, reason in included.items():
         if reason in (*NEVER_USABLE, "ignored"):
-            raise UserError("{column} cannot be included: it is {reason}.", column=name, reason=REASONS[reason])
+            raise UserError("{column} cannot be included: it is {reason}.", column=label(name), reason=REASONS[reason])
     features = [name for name in names if name not in reasons]
     if not features:
         why = [
-            Message("{column}: {values}", column=name, values=REASONS[reason])
+            Message("{column}: {values}", column=label(name), values=REASONS[reason])
             for name, reason in list(reasons.items())[:8]
         ]
         raise UserError(
@@ -134,12 +135,14 @@ def grouped_reasons(columns: Mapping[str, Reason]) -> list[str]:
 def _reason(series: pd.Series, spec: ColumnSpec, rows: Integers, outcome: Integers) -> Reason | None:
     if spec.kind in ("identifier", "text", "empty"):
         return spec.kind
-    field, words = known_field(spec.name), header_words(spec.name)
-    if is_protected(spec.name, spec.categories):
+    if holds_names(spec):
+        return "identifier"
+    if is_protected(spec.name, spec.categories) or holds_region_codes(series, spec):
         return "protected"
-    sounds_late = _AFTERWARDS.search(words) or (len(spec.categories) <= 12 and _count(_AFTERWARDS_ANSWER, spec))
-    if field.role == "afterwards" if field else sounds_late and not _BEFORE.search(words):
+    if is_known_afterwards(spec):
         return "afterwards"
+    if is_rating(spec) or names_outcome(spec.name):
+        return "rating" if is_rating(spec) else "outcome"
     groups = _groups(series.take(rows))
     if groups.min() == groups.max() and series.nunique(dropna=False) == 1:
         return "constant"
@@ -148,13 +151,10 @@ def _reason(series: pd.Series, spec: ColumnSpec, rows: Integers, outcome: Intege
         return "blanks"
     if _is_one_sided(blank, 1 - outcome, 0.5) or _is_one_sided(~blank, 1 - outcome, 0.5):
         return "blanks"
-    if _gives_away(groups, outcome):
+    # A record can be what officers go by, so it must mark many more people before it counts as a leak.
+    if _gives_away(groups, outcome, 0.25 if _RECORD.search(header_words(spec.name)) else 0.04):
         return "values"
-    return "date" if spec.kind == "date" and not _BIRTH.search(words) else None
-
-
-def _count(pattern: re.Pattern[str], spec: ColumnSpec) -> int:
-    return sum(bool(pattern.match(answer)) for answer in spec.categories[:200])
+    return "date" if spec.kind == "date" and not _BIRTH.search(header_words(spec.name)) else None
 
 
 def _groups(series: pd.Series, ranges: int = 20) -> Integers:
@@ -172,11 +172,11 @@ def _is_one_sided(group: np.ndarray, outcome: Integers, covering: float) -> bool
     return bool(had >= covering * outcome.sum() and others_expected >= 8 and size - had <= 0.02 * others_expected)
 
 
-def _gives_away(groups: Integers, outcome: Integers) -> bool:
+def _gives_away(groups: Integers, outcome: Integers, covering: float) -> bool:
     """Rates learned on each half of the rows are judged on the other, so rare values cannot fake a leak."""
     if len(groups) >= 30 and len(np.unique(groups * 2 + outcome)) == len(np.unique(groups)) <= 3:
         return True  # a copy of the outcome, however few had it
-    half = np.arange(len(groups)) % 2
+    half = np.random.default_rng(0).permutation(len(groups)) % 2
     learned = np.empty(len(groups))
     for side in (0, 1):
         size = np.bincount(groups[half == side], minlength=groups.max() + 1)
@@ -184,7 +184,7 @@ def _gives_away(groups: Integers, outcome: Integers) -> bool:
         learned[half != side] = ((had + 0.01 * outcome.mean()) / (size + 0.01))[groups[half != side]]
     enough = min(outcome.sum(), len(outcome) - outcome.sum()) >= 5
     return bool(enough and OutcomeCounts.of(learned, outcome).auc.value >= _GIVES_AWAY_AUC) or _is_one_sided(
-        learned > 0.98, outcome, 0.25
+        learned > 0.98, outcome, covering
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -16,15 +17,19 @@ from pipelines.risk.rules.levels import NO_LEVEL, Levels
 from pipelines.risk.rules.spans import Span, span_of
 from pipelines.storage.model_file import Record
 from pipelines.tables import ColumnSpec
-from pipelines.tables.categories import answer_keys
-from pipelines.tables.cells import Floats, Integers
+from pipelines.tables.categories import answer_key, answer_keys, natural_order
+from pipelines.tables.cells import Cells, Floats, Integers
+from pipelines.tables.fields import label, require_columns
 from pipelines.tables.frames import as_numbers, conform
+from pipelines.tables.kinds import UNKNOWN
 
 MOST_ITEMS = 200
 MOST_ANSWERS = 1000
 MOST_POINTS = 1e6
 _DECIMALS = 9  # so that 0.1 + 0.2 reaches a cut-off of 0.3, as it does on paper
-_MOST_BANDS = 500
+_LONGEST_ANSWER = 40
+_FROM_A_STEP = re.compile(r"(.+?)[及或]?以([上下])")
+_EITHER = re.compile(r" ?/ ?|或| or ")
 _ANY_NUMBER = (-1e300, 1e300)
 
 
@@ -59,30 +64,45 @@ class ScaleItem(Record):
         """Each answer's least level."""
         return np.array([answer.floor for answer in self.answers], np.int8)
 
-    def tick(self, cells: pd.Series, numbers: Floats | None) -> tuple[pd.Categorical, pd.Categorical]:
-        """What each cell says, and the answer that it is: by its words, its number, or a narrower range."""
-        given = cells.array
-        said, codes = given.categories.tolist(), given.codes.astype(np.int32)
+    def tick(self, cells: Cells, numbers: Floats | None) -> tuple[pd.Categorical, pd.Categorical]:
+        """What each cell says, and the answer that it is: by its words, by its number, or as part of a wider one."""
+        said, values = cells.tidied.to_pylist(), np.full(len(cells.texts), np.nan)
         listed = {key: place for place, key in enumerate(answer_keys(self.texts))}
-        places = np.array([*(listed.get(key, -1) for key in answer_keys(said, self.texts)), -1])
+        places = np.array([listed.get(key, -1) for key in answer_keys(said, self.texts)], int)
+        is_blank = cells.matching(UNKNOWN) & (places < 0)  # A scale may give 不详 points of its own.
         if numbers is not None:
-            values = np.full(len(places), np.nan)
-            values[codes] = numbers
-            spec, unlisted = ColumnSpec(self.column, "number", self.unit), np.flatnonzero(places[:-1] < 0)
-            for i in unlisted[~np.isnan(values[unlisted])].tolist():
+            values[cells.codes] = numbers
+            spec = ColumnSpec(self.column, "number", self.unit)
+            for i in np.flatnonzero((places < 0) & ~np.isnan(values)).tolist():
                 said[i] = exact_text(values[i], spec)
-            bands = {i: span_of(said[i], self.unit) for i in unlisted[np.isnan(values[unlisted])][:_MOST_BANDS]}
             for place, answer in enumerate(self.answers):
-                if span := answer.span:
-                    inside = span.holds(values)
-                    inside[[i for i, band in bands.items() if band and span.covers(band)]] = True
-                    places[inside & (places < 0)] = place
-            places[-1] = -1
-        merged, distinct = pd.factorize(pd.Index(said, dtype="str"))
+                if answer.span:
+                    places[answer.span.holds(values) & (places < 0)] = place
+        for i in np.flatnonzero((places < 0) & np.isnan(values) & ~is_blank & (cells.counts > 0)).tolist():
+            places[i] = self._wider(said[i]) if len(said[i]) <= _LONGEST_ANSWER else -1
+        merged, distinct = pd.factorize(pd.Index(said, dtype="str").where(~is_blank))
         return (
-            pd.Categorical.from_codes(np.append(merged, -1).take(codes), distinct),
-            pd.Categorical.from_codes(places.take(codes), pd.Index(self.texts, dtype="str")),
+            pd.Categorical.from_codes(merged.take(cells.codes), distinct),
+            pd.Categorical.from_codes(places.take(cells.codes), pd.Index(self.texts, dtype="str")),
         )
+
+    def _wider(self, text: str) -> int:
+        """The one answer that takes in this text: 25-44 takes in 30-35, 初中/高中 either, and 初中及以下 小学."""
+        span = span_of(text, self.unit) if any(answer.span for answer in self.answers) else None
+        fitting = [
+            place
+            for place, answer in enumerate(self.answers)
+            if (span and answer.span.covers(span) if answer.span else _takes_in(answer.text, text))
+        ]
+        return fitting[0] if len(fitting) == 1 else -1
+
+
+def _takes_in(answer: str, text: str) -> bool:
+    if bound := _FROM_A_STEP.fullmatch(answer):
+        order = natural_order([bound[1], text])
+        return text == bound[1] or (order is not None and (order[0] == text) == (bound[2] == "下"))
+    choices = _EITHER.split(answer)
+    return len(choices) > 1 and answer_key(text) in map(answer_key, choices)
 
 
 @dataclass(frozen=True)
@@ -149,17 +169,18 @@ class Scale(Record):
 
     def read(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[Message]]:
         """What a raw frame says for each item, the listed answer that this is, and notices on the reading."""
-        words = [ColumnSpec(column, "category") for column in self.columns]
+        frame = frame.rename(columns=str)
+        headers = require_columns(self.columns, frame.columns)
         ranged = [
             ColumnSpec(item.column, "number", item.unit, seen=_ANY_NUMBER)
             for item in self.items
             if any(answer.span for answer in item.answers)
         ]
-        cells, numbers = conform(frame, words, strict=False).frame, conform(frame, ranged, strict=False).frame
+        numbers = conform(frame, ranged, strict=False).frame
         given, ticked = {}, {}
         for item in self.items:
             values = as_numbers(numbers[item.column]) if item.column in numbers else None
-            given[item.column], ticked[item.column] = item.tick(cells[item.column], values)
+            given[item.column], ticked[item.column] = item.tick(Cells.from_series(frame[headers[item.column]]), values)
         said, answers = (pd.DataFrame(part, index=frame.index) for part in (given, ticked))
         return said, answers, [notice for column in self.columns for notice in _unlisted(said[column], answers[column])]
 
@@ -194,7 +215,7 @@ def _unlisted(said: pd.Series, ticked: pd.Series) -> list[Message]:
     shown = [Message("row {row}: {value}", row=row, value=text[:30]) for row, text in odd.head(5).items()]
     notice = Message(
         "In {column}, the scale does not list the answer of {count:,} of the rows ({examples}).",
-        column=said.name,
+        column=label(str(said.name)),
         count=len(odd),
         examples=shown,
     )

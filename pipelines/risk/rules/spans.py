@@ -47,6 +47,10 @@ class Span(Record):
         """Which values are inside."""
         return (values >= self.ends[0]) & (values <= self.ends[1])
 
+    def overlaps(self, other: Span) -> bool:
+        """Whether some number is inside both."""
+        return max(self.ends[0], other.ends[0]) <= min(self.ends[1], other.ends[1])
+
     def covers(self, other: Span) -> bool:
         """Whether every number of another span is inside."""
         return self.ends[0] <= other.ends[0] and other.ends[1] <= self.ends[1]

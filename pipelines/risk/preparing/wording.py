@@ -1,0 +1,82 @@
+"""What a column's header and answers say about it: that it holds names, a rating, or something known only later."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from pipelines.imputation.outcomes import names_rating, names_the_past
+from pipelines.risk.checking.traits import header_forms
+from pipelines.tables import ColumnSpec
+from pipelines.tables.fields import known_field
+
+_AFTERWARDS = re.compile(
+    r"(解除|解矫|终止|结案|离矫|出矫)(矫正)?(类型|方式|原因|情形|情况|状态)|撤[销銷](缓刑|假释)|(矫正|在矫|在册|当前|目前|人员|监管)状态|"
+    r"是否(解[除矫]|终止|在矫|在册)|收[监監]|奖惩|期间(表现|违规|违法)|脱管|训诫|警告|新罪|漏罪|"
+    r"(再犯罪?|重新犯罪)(日期|时间|罪名|类型|次数|间隔)"
+)
+_AFTERWARDS_LATIN = re.compile(
+    r"\b(new (offen[sc]e|charge|arrest|crime)|days to (return|recid\w*|re ?arrest)|recid\w* (type|date|reporting)|"
+    r"is (violent )?recid|(current|exit|final|closure|case|completion) (status|reason)|termination|revoked|"
+    r"(discharge|exit) (type|reason))\b"
+)
+_AFTERWARDS_ANSWER = re.compile(
+    r"^(已|因|被|依法|正常|提前)?(收[监監]|再犯罪|重新犯罪|撤[销銷](缓刑|假释)|期满|解[除矫](矫正)?$|终止(矫正)?$|在矫$|"
+    r"刑拘|刑事拘留|逮捕|羁押|在逃|脱管)|^(revoked|terminated|re ?arrested|absconded|recalled|(un)?successful\w*)\b",
+    re.IGNORECASE,
+)
+# How someone came to be supervised is known from the start, though it is worded like an ending.
+_ON_ARRIVAL = re.compile(r"强制措施|来源|入矫|接收|释放|\b(release|admission|pretrial)\b")
+_LEVEL = re.compile(r"^(严管|普管|宽管|(严格|普通|宽松|重点|一般)管理|[高中低](风险|危险))级?$")
+_ROLE = re.compile(
+    r"(人|人员|员|者|民警|干警|干部|社工|律师|法官|所长|组长|家属|亲属)(姓名)?$|"
+    r"\b(officer|worker|mentor|guardian|sponsor|judge|lawyer|attorney|counsel+or|supervisor|contact|victim|by)$"
+)
+_LIKE_A_NAME = re.compile(r"^([\u4e00-\u9fff]{2,4}|.+[·•・].+|[A-Z][a-z'’.-]*,?( [A-Z][A-Za-z'’.-]*){1,3})$")
+_NOT_A_NAME = re.compile(
+    r"[父母兄弟姐妹妻夫偶属友邻居事亲]$|^(本人|子女|儿子|女儿|其他|没有|未成年|成年|陌生|熟)|[人员者警部工师会业]$|^(不|非|无|有|未|已)"
+)
+_SURELY_A_NAME = re.compile(
+    r"^(欧阳|司马|上官|诸葛|东方|皇甫|令狐|慕容|司徒|夏侯|尉迟|公孙|端木).{1,2}$|^\w{1,8}[·•・]\w{1,8}$"
+)
+_PROVINCE_CODES = [*range(11, 16), *range(21, 24), *range(31, 38), *range(41, 47), *range(50, 55), *range(61, 66)]
+
+
+def is_known_afterwards(spec: ColumnSpec) -> bool:
+    """Whether a column tells how supervision went or ended."""
+    if field := known_field(spec.name):
+        return field.role == "afterwards"
+    joined, words = header_forms(spec.name)
+    if names_the_past(spec.name):
+        return False
+    ends = len(spec.categories) <= 12 and any(_AFTERWARDS_ANSWER.match(answer) for answer in spec.categories)
+    on_arrival = _ON_ARRIVAL.search(joined) or _ON_ARRIVAL.search(words)
+    return bool(_AFTERWARDS.search(joined) or _AFTERWARDS_LATIN.search(words) or (ends and not on_arrival))
+
+
+def is_rating(spec: ColumnSpec) -> bool:
+    """Whether a column is officers' own judgement of the risk."""
+    return names_rating(spec.name) or (bool(spec.categories) and all(map(_LEVEL.match, spec.categories)))
+
+
+def holds_names(spec: ColumnSpec) -> bool:
+    """Whether a column's few answers are people, such as each person's mentor or officer."""
+    answers = spec.categories[:200]
+    if not answers or spec.ordered:
+        return False
+    joined, words = header_forms(spec.name)
+    if _ROLE.search(joined) or _ROLE.search(words):
+        return 2 * sum(bool(_LIKE_A_NAME.match(a) and not _NOT_A_NAME.search(a)) for a in answers) >= len(answers)
+    return 3 * sum(bool(_SURELY_A_NAME.match(answer)) for answer in answers) >= len(answers)
+
+
+def holds_region_codes(series: pd.Series, spec: ColumnSpec) -> bool:
+    """Whether values are the six digits that begin an ID number, which tell where someone comes from."""
+    texts = spec.categories if spec.kind == "category" else ()
+    values = np.array([float(t) if t.isascii() and t.isdecimal() else 0 for t in texts[:200]])
+    if spec.kind == "number" and not spec.unit:
+        values = series.head(2000).dropna().unique()
+    if len(values) < 2:
+        return False
+    is_code = np.isin(values // 10_000, _PROVINCE_CODES) & (values % 1 == 0) & (values // 100 % 100 < 44)
+    return bool(is_code.mean() > 0.9 and (values % 100 > 0).mean() > 0.5)
