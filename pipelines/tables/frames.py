@@ -13,7 +13,7 @@ from pipelines.tables.cells import Cells, Floats, in_parallel, matches
 from pipelines.tables.checks import ambiguous_dates, column_notices
 from pipelines.tables.column import Column, read_column
 from pipelines.tables.fields import AmbiguousColumn, remark, require_columns
-from pipelines.tables.kinds import counts_rows, names_date, names_identity
+from pipelines.tables.kinds import counts_rows, names_class, names_date, names_identity
 from pipelines.tables.quantities import MISSING_CODES
 from pipelines.tables.raw import look_of
 from pipelines.tables.spec import ColumnSpec, seen_range
@@ -143,6 +143,7 @@ def _already_numbers(header: str, series: pd.Series, spec: ColumnSpec | None) ->
             or np.isnan(values).all()
             or np.nanmin(values) > 1e7
             or names_date(header)
+            or names_class(header)
             or header_unit(header) == "%"
         ):
             return None

@@ -48,6 +48,10 @@ _SURNAMES = (
 )
 _NAME = rf"^[{_SURNAMES}]\p{{Han}}?[^\P{{Han}}村庄镇乡县区市省州所街路族色]$"
 _CODE = re.compile(r"代码|编码|邮编|\b(code|zip|postcode)$")
+# Numbers under these name a class, and measure nothing.
+_CLASS = re.compile(
+    r"(类别|类型|种类|性别|民族|婚姻状况|面貌|性质|方式|罪名|案由|职业|地区|籍贯|司法所)$|\b(type|category|sex|gender|race|region)$"
+)
 _DATE = re.compile(
     r"日期|年月|生日|(入矫|解矫|出生|开始|结束|判决|登记|演练|报到|接收|释放)时间$|[^\d]日$|\b(date|dob|birthday)\b|rq$"
 )
@@ -64,6 +68,11 @@ def names_identity(name: str) -> bool:
 def names_date(name: str) -> bool:
     """Whether a header says that its column holds dates."""
     return bool(_DATE.search(header_words(name)))
+
+
+def names_class(name: str) -> bool:
+    """Whether a header says that numbers in its column are codes for answers."""
+    return bool(_CLASS.search(header_words(name)))
 
 
 def counts_rows(values: np.ndarray) -> bool:
@@ -105,6 +114,8 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
             return "identifier"
         if _CODE.search(header_words(name)) or most(matches(sample, r"^0\d+$"), 0.02):
             return coded
+        if names_class(name) and len(texts) <= 60 and matches(sample, r"^\d+(\.0)?$").all():
+            return "category"
         numbers = parse_numbers(sample, weights).values
         unread = np.isnan(numbers)
         bands = [band_of(text) for text in sample.filter(unread & ~matches(sample, MANY))[:60].to_pylist()]

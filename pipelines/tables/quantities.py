@@ -22,6 +22,7 @@ _RATE = re.compile(r"率|比例|占比|\b(rate|share|ratio|percent)")
 _SMALL_RATE = re.compile(
     r"伤|亡|故障|[失错]误|误[报差]|损|缺|漏|差错|[不未]|犯|增|降|error|fail|loss|death|injur|growth"
 )
+_PERSONAL_AMOUNT = re.compile(r"月收入|工资|罚金|income|salary|wage")
 _SENTENCE = re.compile(r"刑期|期限|缓刑|考验期|sentence|term")
 _LONGEST_SENTENCE_YEARS = 25
 
@@ -62,7 +63,7 @@ def read_quantities(header: str, stated: str, texts: pa.Array, counts: Integers,
             value=max(highest, 3),
         )
         found.remarks.append((message, many))
-    _remark_on_spelling(found, numbers, texts)
+    _settle_spellings(found, numbers, texts, header_words(header))
     found.spec = spec if spec.seen else replace(spec, unit=numbers.unit, seen=seen_range(found.values))
     return found
 
@@ -143,7 +144,8 @@ def _set_scale(found: Quantities, numbers: Numbers, words: str, has_sign: Mask) 
         found.remarks.append((message, small))
 
 
-def _remark_on_spelling(found: Quantities, numbers: Numbers, texts: pa.Array) -> None:
+def _settle_spellings(found: Quantities, numbers: Numbers, texts: pa.Array, words: str) -> None:
+    """Numbers that read two ways: settled where the column tells which, and otherwise named."""
     seen, bare = found.spec.seen, numbers.bare & ~found.codes & (numbers.values != 0)
     if numbers.rival_unit:
         doubtful = bare & ~((found.values >= seen[0]) & (found.values <= seen[1])) if seen else bare
@@ -160,14 +162,25 @@ def _remark_on_spelling(found: Quantities, numbers: Numbers, texts: pa.Array) ->
             "{column} mixes units with bare numbers. The bare numbers were read as {unit}.", unit=numbers.unit
         )
         found.remarks.append((message, bare))
-    if numbers.maybe_hours:
+    if numbers.maybe_hours and not _scaled_to_fit(found, clocks := matches(texts, r"^\d+:\d\d$"), 60):
         message = Message("In {column}, a time such as 1:50 was read as minutes and seconds. For hours, write 1:50:00.")
-        found.remarks.append((message, matches(texts, ":")))
-    if numbers.maybe_thousands:
-        pointed = matches(texts, r"\.")
+        found.remarks.append((message, clocks))
+    if numbers.maybe_thousands and not _scaled_to_fit(found, pointed := matches(texts, r"\."), 1000):
+        if not seen and _PERSONAL_AMOUNT.search(words) and not UNITS.get(numbers.unit, ("", 1))[1] > 1:
+            found.values[pointed] = np.round(found.values[pointed] * 1000, 9)  # A yuan has no thousandths.
+            return
         message = Message(
             "In {column}, the point in values such as {value} was read as a decimal point. "
             "If it separates thousands, remove it from the file.",
             value=texts.filter(pointed)[0].as_py(),
         )
         found.remarks.append((message, pointed))
+
+
+def _scaled_to_fit(found: Quantities, doubtful: Mask, scale: int) -> bool:
+    """Take the other reading of 1:50 or 1.800 if that alone gives what the model saw in training."""
+    values = found.values[doubtful]
+    if not found.spec.is_far(values).all() or found.spec.is_far(values * scale).any():
+        return False
+    found.values[doubtful] = np.round(values * scale, 9)
+    return True

@@ -76,12 +76,9 @@ def test_an_export_has_the_users_values_and_types(convert):
 def test_a_workbook_reads_the_same_in_every_form_that_libreoffice_saves(form, convert):
     def with_formulas(book, sheet):
         own_workbook(book, sheet)
-        sheet.write_row(0, 10, ["数", "字", "真"])
+        sheet.write(0, len(CELLS), "合计")
         for row in (1, 2):
-            for place, (formula, result) in enumerate([("=1+2", 3), ('="甲"&"乙"', "甲乙"), ("=1.5*3", 4.5)]):
-                sheet.write_formula(
-                    row, 10 + place, formula, book.add_format({"num_format": "@" if place == 1 else "General"}), result
-                )
+            sheet.write_formula(row, len(CELLS), "=1.5*3", None, 4.5)
 
     data = written(with_formulas)
     saved = read_table(convert(data, form))

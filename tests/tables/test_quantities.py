@@ -26,8 +26,11 @@ def table_of(header, *cells, above=(), below=()):
 
 @pytest.mark.parametrize(
     "header",
-    ["用时(秒)", "用时（秒）", "用时【秒】", "用时[s]", "用时〔秒〕", "用时<秒>", "用时/秒", "用时_sec", "用时 秒", "用时\n(秒)", "用时秒",
-     "用时（单位：秒）", "用时 单位：秒", "用时(秒)*", "用时(实际)(秒)", "用时(秒)(实际)", "用时(实际，秒)", "用时（以秒计）"],
+    [
+        "用时(秒)", "用时（秒）", "用时【秒】", "用时[s]", "用时〔秒〕", "用时<秒>", "用时/秒", "用时_sec", "用时 秒",
+        "用时\n(秒)", "用时秒", "用时（单位：秒）", "用时 单位：秒", "用时(秒)*", "用时(实际)(秒)", "用时(秒)(实际)",
+        "用时(实际，秒)", "用时（以秒计）",
+    ],
 )  # fmt: skip
 def test_a_unit_is_found_wherever_a_header_states_it(header):
     assert read(MINUTES, header, "210") == read(MINUTES, header, 210) == [3.5]
@@ -57,6 +60,9 @@ def test_what_only_looks_like_a_unit(header):
         (ColumnSpec("损失", "number", seen=(6e4, 7e6)), "损失(万元)", ["120"], [1.2e6]),
         (ColumnSpec("用时", "number", seen=(2, 12)), "用时(秒)", ["210"], [3.5]),
         (ColumnSpec("得分", "number", seen=(60, 100)), "得分(分)", ["1.5"], [1.5]),
+        (ColumnSpec("用时", "number", unit="分钟", seen=(52, 222)), "用时", ["1:50", "90"], [110, 90]),
+        (ColumnSpec("损失", "number", seen=(900, 20_000)), "损失", ["1.800", "950"], [1800, 950]),
+        (ColumnSpec("身高", "number", seen=(1.5, 2)), "身高", ["1.800"], [1.8]),
         (RATE, "到位率", ["0.98", "1", "0", "85", "0.5%"], [98, 100, 0, 85, 0.5]),
         (ColumnSpec("伤亡率", "number", unit="%"), "伤亡率", ["0.5"], [0.5]),
         (ColumnSpec("到位率", "number", seen=(60, 100)), "到位率", [0.98, 85], [98, 85]),
@@ -122,6 +128,7 @@ def test_the_chosen_order_of_dates_goes_with_the_cells():
         ("刑期", ["6", "8", "3年"], [6, 8, 36], "were read as 个月"),
         ("用时", ["200", "210秒", "190秒"], [nan, 3.5, 190 / 60], "ambiguous"),
         ("到位率(%)", ["0.62", "77%", "100", "1"], [62, 77, 100, 100], "shares of 1"),
+        ("月收入", ["1.800", "950", "12.760"], [1800, 950, 12760], ""),
         ("到位率", ["0.62", "0.9"], [0.62, 0.9], ""),
         ("故障率(%)", ["0.5", "12"], [0.5, 12], ""),
         ("年龄", ["-9999", "30", "-8888.0"], [nan, 30, nan], "code for a blank, and count as missing (row 2: -9999"),
@@ -136,6 +143,12 @@ def test_codes_scales_and_doubtful_units(header, cells, expected, said):
     assert table.frame[header].tolist() == pytest.approx(expected, nan_ok=True)
     assert said in texts(table.notices)
     assert len(table.notices) == bool(said)
+
+
+@pytest.mark.parametrize(("header", "kind"), [("案件类别", "category"), ("XB", "category"), ("前科次数", "number")])
+def test_numbers_that_name_a_class_are_categories(header, kind):
+    assert table_of(header, "1", "2", "3").columns[header].spec.kind == kind
+    assert learn_types(pd.DataFrame({header: [1, 2, 3]})).specs[0].kind == kind
 
 
 def test_a_code_among_pandas_own_numbers_is_missing_too():

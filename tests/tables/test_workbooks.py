@@ -165,6 +165,16 @@ def test_xls_tells_what_is_hidden_and_merged():
     assert [name for name, column in table.columns.items() if column.cells.look.hidden] == ["年龄"]
 
 
+def test_a_formulas_text_result_in_xls():
+    book = xlwt.Workbook()
+    book.add_sheet("a").write(0, 0, xlwt.Formula("1"))
+    stream = book.get_biff_data()
+    result = stream.index(b"\x03\0\0\0\0\0\xff\xff")
+    end = result - 6 + int.from_bytes(stream[result - 8 : result - 6], "little")
+    text = b"\x07\x02\x05\0\x03\0\x01" + "甲".encode("utf-16-le") + b"\x3c\0\x03\0\0ab"
+    assert cells_of(stream[:result] + b"\0" + stream[result + 1 : end] + text + stream[end:]) == [["甲ab"]]
+
+
 def test_a_person_merged_over_two_rows_is_one_person():
     rows = [["姓名", "年龄"], ["甲", 19], [], ["乙", 26], []]
     assert read_table(workbook(rows, merged=["A2:A3", "B2:B3", "A4:A5", "B4:B5"])).frame["姓名"].tolist() == [
@@ -195,7 +205,8 @@ def test_excel_2003_xml():
     </Style></Styles><Worksheet ss:Name="演练名单"><Table><Column ss:Index="2" ss:Hidden="1"/><Row>{head}</Row>
     <Row><Cell ss:MergeDown="1"><Data ss:Type="String">城关</Data></Cell>
     <Cell><Data ss:Type="DateTime">2024-03-15T00:00:00.000</Data></Cell><Cell ss:Formula="=1"/></Row>
-    <Row><Cell ss:Index="3" ss:StyleID="p"><Data ss:Type="Number">0.98</Data></Cell></Row></Table></Worksheet></Workbook>"""
+    <Row><Cell ss:Index="3" ss:StyleID="p"><Data ss:Type="Number">0.98</Data></Cell></Row>
+    </Table></Worksheet></Workbook>"""
     table = read_table(xml.encode("gb18030"))
     assert table.raw.to_numpy().tolist() == [["城关", "2024-03-15", ""], ["城关", "", "98%"]]
     assert "hidden columns were read: 日期" in texts(table.notices)
