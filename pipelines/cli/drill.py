@@ -159,3 +159,30 @@ def sheet(
     if not (make := {".xlsx": sheet_to_fill, ".docx": sheet_to_print}.get(output.suffix.lower())):
         raise UserError("The output {path} must end in .xlsx or .docx.", path=output)
     common.write_bytes(output, make(DrillModel.load(model_file)))
+
+
+@app.command()
+def report(
+    model_file: ModelIn,
+    sheets: Annotated[list[Path], typer.Argument(metavar="SHEET...", help="The evaluators' filled sheets.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="DOCX", help="The report to write.")],
+    log: Annotated[Path | None, typer.Option(metavar="FILE", help="An event log: clock times and events.")] = None,
+    name: Annotated[str, typer.Option(help="The drill's name.")] = "",
+) -> None:
+    """Merge one drill's sheets, and write its report."""
+    from pipelines.drills.drill import Drill
+    from pipelines.drills.model import DrillModel
+    from pipelines.drills.reading.events import read_log_file
+    from pipelines.drills.reading.sheets import read_sheets
+    from pipelines.office.drills.evaluations import Evaluation
+    from pipelines.reports.drills.evaluation import drill_report
+
+    common.check_output(output, model_file, *sheets, *filter(None, [log]))
+    model = DrillModel.load(model_file)
+    read = [one for given in sheets for path in common.files_in(given) for one in read_sheets(model, path.name, path)]
+    drill = Drill(name=name, sheets=read, events=read_log_file(log) if log else [])
+    found = drill.review(model)
+    common.write_bytes(output, drill_report(Evaluation(model, drill)))
+    common.notify([*drill.log(model)[2], *found.remarks, *model.warnings()])
+    common.say(_("Grade: {grade}", grade=found.grade or _("no grade")))
+    common.say(found.basis)

@@ -1,10 +1,11 @@
-"""A model laid out to be read: its checklist, or its tree's rules and colours."""
+"""A model laid out to be read: its checklist, its tree's rules, and its grades' colours and trend."""
 
 import pandas as pd
 
 from pipelines.drills.indicators import AWARDED, Indicator
 from pipelines.drills.model import DrillModel
 from pipelines.i18n import _
+from pipelines.tables.cells import Integers
 from pipelines.trees import Node, Tree
 from pipelines.trees.drawing import TINTS, Look
 
@@ -59,3 +60,10 @@ def node_look(model: DrillModel, node: Node) -> Look:
     """A node's grade, and how its past drills were graded."""
     counts = [f"{model.grade_of(rank)} {count}" for rank, count in enumerate(node.counts) if count]
     return Look(model.grade_of(node.value), (" · ".join(counts[::-1]),), tint(model, node.value))
+
+
+def trend(dates: pd.Series, ranks: Integers) -> pd.Series:
+    """The mean rank of graded drills by day, or by quarter if there are many."""
+    known = pd.Series(ranks, pd.DatetimeIndex(dates), dtype=float)
+    known = known[known.index.notna() & (known >= 0)]
+    return known.groupby(known.index.to_period("Q" if len(known) > 30 else "D").start_time).mean()

@@ -117,7 +117,11 @@ class Indicator(Record):
             minutes, seconds = divmod(round(value * 60), 60)
             if seconds:
                 return _("{m} min {s} s", m=minutes, s=seconds) if minutes else _("{s} s", s=seconds)
-        return f"{round(value, 6):.10g}{' ' if unit.isalpha() and unit.isascii() else ''}{unit}"
+        return f"{round(value, 6) + 0.0:.10g}{' ' if unit.isalpha() and unit.isascii() else ''}{unit}"
+
+    def is_utmost(self, value: float) -> bool:
+        """Whether nothing could be better, as with 100% or no casualties."""
+        return value == 0 if self.sign < 0 else value == 100 and self.unit == "%"
 
     def standard_text(self, value: float | None = None) -> str:
         """Its standard, or another reference ``value``, with the sign that says which way is better."""
@@ -126,5 +130,5 @@ class Indicator(Record):
             return "–"
         if self.order:
             return self.order[int(value)]
-        is_plain = not self.confirmed or self.unit in AWARDED or (value == 0 and self.sign < 0)
+        is_plain = not self.confirmed or self.unit in AWARDED or self.is_utmost(value)
         return ("" if is_plain else "≥ " if self.sign > 0 else "≤ ") + self.text(value)

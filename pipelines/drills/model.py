@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from pydantic import NonNegativeInt
 
 from pipelines.drills.indicators import Indicator
@@ -93,6 +94,11 @@ class DrillModel(SavedModel):
             sections.setdefault(indicator.section, []).append(place)
         return sections if any(sections) else {}
 
+    @property
+    def events(self) -> list[str]:
+        """The events that its timed indicators run between."""
+        return list(dict.fromkeys(name for one in self.indicators for name in (one.from_event, one.to_event) if name))
+
     def pass_marks(self, grader: Grader | None = None) -> list[str]:
         """The score that earns each grade, best first."""
         rule = (grader or self.document.general).rule
@@ -103,13 +109,12 @@ class DrillModel(SavedModel):
         """A rank's name."""
         return self.document.grades[-1 - int(rank)]
 
-    def typical(self) -> dict[str, float | str]:
-        """A middling past drill, for a form to start from."""
-        middle = np.nanquantile(self.past[:, :-1], 0.5, axis=0, method="lower").tolist()
-        return {
-            s.name: s.categories[int(v)] if s.categories else v
-            for s, v in zip(self.specs.values(), middle, strict=True)
-        }
+    @cached_property
+    def best_past(self) -> list[float]:
+        """Each indicator's middle value among the best-graded past drills; NaN if it has none."""
+        best = pd.DataFrame(self.past[self.past[:, -1] == self.past[:, -1].max(initial=0), :-1])
+        middles = zip(self.specs.values(), best.quantile(0.5, interpolation="lower"), strict=True)
+        return [middle if spec.ordered or not spec.categories else np.nan for spec, middle in middles]
 
     def _to_file(self) -> bytes:
         return dump_model("drills", self.document, {"past": self.past})

@@ -1,85 +1,19 @@
 """One drill's grade, explained: its sections, its weaknesses, targets for each better grade, and similar drills."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from pipelines.drills.grading import NO_GRADE, Grades
-from pipelines.drills.indicators import Indicator
 from pipelines.drills.marking.changes import Change, changes
+from pipelines.drills.marking.findings import Advice, Finding, Subtotal, points_text
 from pipelines.drills.marking.notes import by_drill
 from pipelines.drills.marking.targets import Targets, urgency
 from pipelines.drills.model import DrillModel, Grader
 from pipelines.drills.reading.observations import Observations, Status
 from pipelines.i18n import _
 from pipelines.lazy import cached_property
-
-
-def points_text(points: float) -> str:
-    """Points to two decimals, rounded down, so that a score never looks as if it had reached a pass mark.
-
-    >>> points_text(74.999), points_text(76.1), points_text(100)
-    ('74.99', '76.1', '100')
-    """
-    return f"{math.floor(points * 100 + 1e-6) / 100:g}"
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One indicator in one drill. ``reference`` is its standard, or the middle value of the best past drills.
-
-    ``answers`` has what each evaluator wrote, if they disagree.
-    """
-
-    indicator: Indicator
-    value: str
-    reference: str
-    meets: bool
-    falls_short: bool
-    vetoed: bool
-    points: float
-    full: float
-    answers: tuple[tuple[str, str], ...]
-
-    def __str__(self) -> str:
-        return _(
-            "{name} was {value}, against a reference of {reference}.",
-            name=self.indicator.name,
-            value=self.value,
-            reference=self.reference,
-        )
-
-    @property
-    def note(self) -> str:
-        """What stands out about it."""
-        return _("veto") if self.vetoed else _("falls short") if self.falls_short else ""
-
-
-@dataclass(frozen=True)
-class Subtotal:
-    """A section's points, out of the weight that was observed in it."""
-
-    name: str
-    points: float
-    full: float
-
-    @property
-    def share(self) -> float:
-        """The share of its points that it earned."""
-        return self.points / self.full
-
-    def __str__(self) -> str:
-        return f"{points_text(self.points)} / {points_text(self.full)}"
-
-
-@dataclass(frozen=True)
-class Advice:
-    """Changes that together earn ``rank``."""
-
-    changes: list[Change]
-    rank: int
 
 
 class Review:
@@ -136,15 +70,10 @@ class Review:
 
     @cached_property
     def _references(self) -> list[float]:
-        past, references = self.model.past, []
-        for item, indicator in enumerate(self.grader.indicators):
-            is_stated = indicator.standard is not None or indicator.veto or not len(past)
-            has_order = indicator.order or not self.model.specs[indicator.name].categories
-            best = pd.Series(
-                past[past[:, -1] == past[:, -1].max(), item] if not is_stated and has_order else [], dtype=float
-            )
-            references.append(indicator.required if is_stated else best.quantile(0.5, interpolation="lower"))
-        return references
+        return [
+            one.required if one.standard is not None or one.veto or not len(self.model.past) else best
+            for one, best in zip(self.grader.indicators, self.model.best_past, strict=True)
+        ]
 
     @cached_property
     def _shortfalls(self) -> np.ndarray:
@@ -167,6 +96,20 @@ class Review:
     def weaknesses(self) -> list[Finding]:
         """The indicators that fall short: missed vetoes, then the weakest sections, the most costly first."""
         return [self._finding(item) for item in self._urgent]
+
+    @property
+    def weak_names(self) -> list[str]:
+        """The names of `weaknesses`."""
+        return [self.model.indicators[item].name for item in self._urgent]
+
+    @property
+    def values(self) -> dict[str, str]:
+        """Each indicator's one value, as it could be typed into a file of past drills."""
+        observed = self._one.observed
+        return {
+            name: observed.text(item, 0) if observed.status[item, 0] != Status.BLANK else ""
+            for item, name in enumerate(self.model.specs)
+        }
 
     def _finding(self, item: int) -> Finding:
         one, indicator = self._one, self.grader.indicators[item]
@@ -210,6 +153,10 @@ class Review:
     @property
     def to_standard(self) -> list[Change]:
         """What it takes to meet every standard that can be worked on, or that is a veto."""
+        return changes(self._one.observed, self._to_standard, bounds=True)
+
+    @cached_property
+    def _to_standard(self) -> Targets:
         indicators, is_standards = self.grader.indicators, self.grader.rule.method == "standards"
         items = [
             item
@@ -218,32 +165,35 @@ class Review:
             or (indicators[item].can_advise and (is_standards or indicators[item].standard is not None))
         ]
         values = np.array([self._references[item] for item in items])
-        targets = Targets(np.zeros(len(items), int), np.array(items, int), values, self._one.ranks)
-        return changes(self._one.observed, targets, bounds=True)
+        return Targets(np.zeros(len(items), int), np.array(items, int), values, self._one.ranks)
 
-    def advice_texts(self, most: int = 12) -> list[str]:
-        """What it takes to reach each better grade, and then the standards themselves."""
-
-        def listed(found: list[Change]) -> str:
-            first = _("; ").join(map(str, found[:most]))
-            return _("{changes}; and {count} more", changes=first, count=len(found) - most) if found[most:] else first
-
-        if self.grade is None:
-            return []
-        advice, texts = self.advice, []
-        if not any(advice.values()):
-            advice, texts = {}, [self._one.why_no_targets()[0].as_py()]
-        for goal, found in advice.items():
-            grade = self.model.grade_of(goal)
-            if not found:
-                texts.append(
-                    _("No change in the controllable indicators, within the range seen, reaches {grade}.", grade=grade)
+    def targets_table(self) -> pd.DataFrame:
+        """A row for each indicator to work on, and a column for each better grade and for the standard itself."""
+        goals = {_("To reach {grade}", grade=self.model.grade_of(goal)): found for goal, found in self._targets.items()}
+        goals[_("To meet the standard")] = self._to_standard
+        goals = {heading: found for heading, found in goals.items() if len(found.items)}
+        observed = self._one.observed
+        rows: dict[int, dict[str, str]] = {}
+        for heading, found in goals.items():
+            for item, value in zip(found.items.tolist(), found.values.tolist(), strict=True):
+                indicator = self.grader.indicators[item]
+                row = rows.setdefault(
+                    item, {_("Indicator"): indicator.name, _("This drill"): self._finding(item).value}
                 )
-            elif found.rank == goal or found != advice.get(goal + 1):
-                texts.append(_("To reach {grade}: {changes}", grade=grade, changes=listed(found.changes)))
-        if rest := self.to_standard:
-            texts.append(_("To meet every standard: {changes}", changes=listed(rest)))
-        return texts
+                is_bound = self._one.is_scored or found is self._to_standard
+                row[heading] = indicator.standard_text(value) if is_bound else observed.value_text(item, value)
+        return pd.DataFrame(list(rows.values()), columns=[_("Indicator"), _("This drill"), *goals]).fillna("")
+
+    @property
+    def out_of_reach(self) -> list[str]:
+        """Why some better grades, or all, have no targets."""
+        lacking = [self.model.grade_of(goal) for goal, found in self._targets.items() if not len(found.items)]
+        if self.grade and len(lacking) == len(self._targets):
+            return [self._one.why_no_targets()[0].as_py()]
+        return [
+            _("No change in the controllable indicators, within the range seen, reaches {grade}.", grade=grade)
+            for grade in lacking
+        ]
 
     @property
     def reference_text(self) -> str:
@@ -263,7 +213,7 @@ class Review:
                 **(
                     {}
                     if self.grader.rule.tree
-                    else {_("Points"): str(Subtotal("", found.points, found.full)) if found.full else "–"}
+                    else {_("Points earned"): str(Subtotal("", found.points, found.full)) if found.full else "–"}
                 ),
                 _("Note"): found.note,
             }

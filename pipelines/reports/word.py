@@ -20,6 +20,7 @@ from docx.shared import Cm, Pt, RGBColor
 
 _TEXT_WIDTH = 9638  # 17 cm, in twentieths of a point
 _BAR_STEPS = 50
+_NARROW_POINTS = 7.5
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TEXT = '<w:t xml:space="preserve">'
 _BOLD = "<w:rPr><w:b/></w:rPr>"
@@ -33,7 +34,6 @@ class Bar:
     end: float
     figure: str
     start: float = 0
-    colour: str = "1F5FA0"
 
 
 @lru_cache(maxsize=4096)
@@ -57,6 +57,17 @@ def _table(widths: Iterable[float], rows: Iterable[str], look: str, borders: str
     grid = "".join(f'<w:gridCol w:w="{round(width)}"/>' for width in widths)
     size = f'<w:tblW w:w="{_TEXT_WIDTH}" w:type="dxa"/>{borders}<w:tblLayout w:type="fixed"/>'
     return f"<w:tbl><w:tblPr>{look}{size}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
+
+
+def _fitted_widths(texts: list[list[str]], points: float) -> list[float]:
+    """Short columns, such as dates, get all that they need. Only the long ones wrap."""
+    letters = (max(len(text.encode("gb18030", "replace")) for text in column) for column in zip(*texts, strict=True))
+    needed, left = [max(count, 4) * points * 11.5 + 240 for count in letters], float(_TEXT_WIDTH)
+    for place, width in enumerate(sorted(needed)):
+        if width > (share := left / (len(needed) - place)):
+            return [min(width, share) for width in needed]
+        left -= width
+    return needed
 
 
 class Report:
@@ -85,12 +96,12 @@ class Report:
             fonts.set(qn("w:eastAsia"), chinese_font)
             spacing = style.paragraph_format
             spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(3), Pt(points * 1.35)
-        for name, points in {"Cell": size - 1, "NarrowCell": 7.5}.items():
+        for name, points in {"Cell": size - 1, "NarrowCell": _NARROW_POINTS}.items():
             style = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
             style.base_style, style.font.size = document.styles["Normal"], Pt(points)
         section.footer.paragraphs[0].text = _NOT_XML.sub("", footer)
         self._body: list[bytes] = []
-        self._pages = 0
+        self._pages, self._size = 0, size
 
     def _add(self, xml: str) -> None:
         if xml.startswith("<w:tbl>") and self._body and self._body[-1].endswith(b"</w:tbl>"):
@@ -107,9 +118,9 @@ class Report:
         """A section's heading."""
         self._add(_paragraph(text, "Heading2"))
 
-    def text(self, text: object, *, bold: bool = False) -> None:
-        """A paragraph."""
-        self._add(_paragraph(text, "Normal", '<w:spacing w:before="60"/>', bold=bold))
+    def text(self, text: object, *, bold: bool = False, leads: bool = False) -> None:
+        """A paragraph. One that ``leads`` stays on the page of what follows."""
+        self._add(_paragraph(text, "Normal", "<w:keepNext/>" * leads + '<w:spacing w:before="60"/>', bold=bold))
 
     def bullets(self, texts: Iterable[object]) -> None:
         """A list."""
@@ -125,11 +136,11 @@ class Report:
         if rows:
             self._grid([header, *rows], widths, has_header=True)
 
-    def facts(self, pairs: Sequence[tuple[str, object]], *, across: int = 1) -> None:
+    def facts(self, pairs: Sequence[tuple[str, object]], *, across: int = 1, widths: Sequence[float] = ()) -> None:
         """Headings beside their values, ``across`` pairs to a line."""
         cells = [cell for pair in pairs for cell in pair] + ["", ""] * (-len(pairs) % across)
         if cells:
-            self._grid([cells[i : i + 2 * across] for i in range(0, len(cells), 2 * across)], (), has_header=False)
+            self._grid([cells[i : i + 2 * across] for i in range(0, len(cells), 2 * across)], widths, has_header=False)
 
     def picture(self, png: bytes, *, centimetres: float) -> None:
         """A centred picture."""
@@ -144,7 +155,7 @@ class Report:
         for bar in bars:
             start = min(round(bar.start * _BAR_STEPS), _BAR_STEPS - 1)
             end = min(max(round(bar.end * _BAR_STEPS), start + (bar.end > bar.start)), _BAR_STEPS)
-            parts = ((start, "EEF1F5"), (end - start, bar.colour), (_BAR_STEPS - end, "EEF1F5"))
+            parts = ((start, "EEF1F5"), (end - start, "1F5FA0"), (_BAR_STEPS - end, "EEF1F5"))
             track = "".join(_cell("", "Cell", fill=fill, span=span) for span, fill in parts if span)
             label = _cell(bar.label, "Cell", keep=bar is not bars[-1])
             rows.append(f"<w:tr>{label}{track}{_cell(' ' + bar.figure, 'Cell')}</w:tr>")
@@ -155,11 +166,8 @@ class Report:
 
     def _grid(self, rows: Sequence[Sequence[object]], widths: Sequence[float], *, has_header: bool) -> None:
         texts = [[str(cell) for cell in row] for row in rows]
-        widths = widths or [
-            min(max(len(text.encode("gb18030", "replace")) for text in column), 70) + 6
-            for column in zip(*texts, strict=True)
-        ]
-        style, lines = "Cell" if len(widths) < 7 else "NarrowCell", []
+        style, points = ("Cell", self._size - 1) if len(texts[0]) < 7 else ("NarrowCell", _NARROW_POINTS)
+        widths, lines = widths or _fitted_widths(texts, points), []
         for number, row in enumerate(texts):
             is_header = has_header and not number
             cells = "".join(

@@ -6,7 +6,15 @@ import openpyxl
 from pipelines.drills.export import export
 from pipelines.drills.grading import grade
 from pipelines.drills.reading.checklist import read_checklist
-from pipelines.drills.standards import from_standards
+from pipelines.drills.standards import example, from_standards
+from pipelines.office.access import Office
+from pipelines.office.drills.evaluations import PlannedAction
+from pipelines.office.drills.register import register
+from pipelines.office.drills.sample import add_sample_drills
+from pipelines.office.store.workspace import MemoryWorkspace
+from pipelines.reports.drills.evaluation import drill_report
+from pipelines.reports.drills.register import summary_report, summary_workbook
+from pipelines.reports.drills.sheet import sheet_to_fill, sheet_to_print
 from pipelines.tables import read_table
 from pipelines.tables.write import to_bytes
 
@@ -51,3 +59,27 @@ def filled_sheet(blank, evaluator, answers, notes=()):
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
+
+
+def documents():
+    """Every drill document, from the simulated register."""
+    office, model = Office(MemoryWorkspace()), from_standards(example("fire"))
+    draft = add_sample_drills(office, model)
+    drill, found = draft.drill, draft.drill.review(model)
+    drill.objectives, drill.scenario, drill.participants, drill.strengths = (
+        "检验疏散",
+        "三楼起火",
+        "全校师生",
+        "广播清晰",
+    )
+    draft.actions = [PlannedAction(action="<b>清理楼道</b>", owner="张某", deadline="2027-03-01")]
+    draft.decision.choose("差", found.grade)
+    draft.decision.reason = "暴雨"
+    whole = register(office)
+    return {
+        "report.docx": drill_report(draft.evaluation(office, model, found)),
+        "summary.docx": summary_report("2026", whole, whole, whole.due(office)),
+        "summary.xlsx": summary_workbook(whole, whole, whole.due(office)),
+        "sheet.docx": sheet_to_print(model),
+        "sheet.xlsx": sheet_to_fill(model),
+    }

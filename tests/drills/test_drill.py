@@ -4,7 +4,7 @@ import pytest
 
 from pipelines.drills.drill import Drill, drills_in
 from pipelines.drills.grading import grade
-from pipelines.drills.reading.events import Event, read_log, read_log_table
+from pipelines.drills.reading.events import Event, read_log, read_log_file
 from pipelines.drills.reading.sheets import Sheet, read_sheets
 from pipelines.drills.standards import example, from_standards
 from pipelines.errors import UserError
@@ -77,7 +77,7 @@ def test_the_log_times_an_indicator_only_when_it_is_clear(log, expected):
 
 
 def test_the_planner_chooses_events_and_is_told_of_a_bad_time():
-    events = read_log_table(raw("序号,时间,事件\n1,9:00:00,开始\n2,9:06:00,二号楼撤完\n3,9:09:00,疏散未完成\n"))
+    events = read_log_file("序号,时间,事件\n1,9:00:00,开始\n2,9:06:00,二号楼撤完\n3,9:09:00,疏散未完成\n".encode())
     drill = Drill(events=[*events, Event(time="9:75", what="讲评")], spans={"疏散用时": ("开始", "二号楼撤完")})
     assert drill.review(fire()).findings[2].value == "6分钟"
     assert "“9:75” (讲评) is no clock time" in texts(drill.log(fire())[2])

@@ -157,13 +157,16 @@ def test_each_drill_says_what_decided_it_and_spoils_no_other(cells, expected, sa
 
 def test_targets_take_the_weakest_section_first_and_go_on_to_the_standard():
     found = review(grade(fire(), raw(HEADER + "甲,2,3,6分28秒,20,85,0")))
-    assert found.advice_texts() == [
-        "To reach 良: 灭火用时 from 20分钟 to at most 14分钟",
-        "To reach 优: 灭火用时 from 20分钟 to at most 8分钟; 器材完好率 from 85% to 100%; "
-        "疏散用时 from 6 min 28 s to at most 6分钟",
-        "To meet every standard: 灭火用时 from 20分钟 to at most 8分钟; 器材完好率 from 85% to 100%; "
-        "疏散用时 from 6 min 28 s to at most 4分钟; 报警时间 from 2分钟 to at most 1分钟",
-    ]
+    assert found.targets_table().to_dict("split", index=False) == {
+        "columns": ["Indicator", "This drill", "To reach 良", "To reach 优", "To meet the standard"],
+        "data": [
+            ["灭火用时", "20分钟", "≤ 14分钟", "≤ 8分钟", "≤ 8分钟"],
+            ["器材完好率", "85%", "", "100%", "100%"],
+            ["疏散用时", "6 min 28 s", "", "≤ 6分钟", "≤ 4分钟"],
+            ["报警时间", "2分钟", "", "", "≤ 1分钟"],
+        ],
+    }
+    assert str(found.next_step.changes[0]) == "灭火用时 from 20分钟 to at most 14分钟"
     with in_language("zh"):
         assert found.findings[2].value == "6分28秒"
 

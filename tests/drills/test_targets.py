@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from pipelines.drills.grading import grade
 from pipelines.drills.indicators import Indicator
-from pipelines.drills.review import Advice, review
+from pipelines.drills.marking.findings import Advice
+from pipelines.drills.review import review
 from pipelines.drills.training import Settings, Study
 
 STATED = [
@@ -107,7 +108,7 @@ def test_no_advice_on_a_direction_that_is_only_proposed():
     model = Study(history(0), Settings("g")).model("scorecard")
     assert [i.better for i in model.document.general.indicators[:2]] == ["low", "high"]
     found = review(grade(model, history(0).query("g == '差'")))
-    assert found.advice_texts() == ["No advice: no indicator is both controllable and confirmed in its direction."]
+    assert found.out_of_reach == ["No advice: no indicator is both controllable and confirmed in its direction."]
 
 
 @settings(max_examples=8)

@@ -5,23 +5,25 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import streamlit as st
-from pipelines.drills.fitting import Fitting
 
-from dashboard.widgets import charts, files, text
+from dashboard import session
+from dashboard.widgets import charts, fields, text
 from dashboard.widgets.tree import node_picker, tree_view
+from pipelines.drills.explaining import node_look, rules_table, trend
+from pipelines.drills.learning.fitting import Fitting
 from pipelines.drills.model import DrillModel, Grader
-from pipelines.drills.review import node_look, pass_marks, rules_table
 from pipelines.drills.training import gain_table
 from pipelines.i18n import _, join
 from pipelines.scorecards import Scorecard
+from pipelines.tables.cells import Integers
 from pipelines.tables.frames import as_numbers, spread_rows
 
 
-def show(history: files.Loaded, model: DrillModel, grader: Grader, fitting: Fitting) -> None:
-    """The grader's rule and how it was learned."""
+def show(model: DrillModel, grader: Grader, fitting: Fitting | None) -> None:
+    """The grader's rule and, while its ``fitting`` is at hand, how it was learned."""
     tree = grader.rule.tree
     if tree is None:
-        card(model, grader)
+        _card(model, grader)
         return
     parts = {
         "tree": _("Tree"),
@@ -30,16 +32,16 @@ def show(history: files.Loaded, model: DrillModel, grader: Grader, fitting: Fitt
         "gains": _("Entropy and gain"),
         "rounds": _("Windowing rounds"),
     }
-    part = text.switch(_("ID3 tree"), "drills.id3_part", parts)
+    part = fields.switch(_("ID3 tree"), "id3 part", parts if fitting else dict(list(parts.items())[:2]))
     if part == "tree":
         tree_view(tree, model.specs, partial(node_look, model), "drills")
-    elif part == "rules":
+    elif part == "rules" or fitting is None:
         text.table(rules_table(model, tree), height=520)
     elif part == "bins":
         _bins(model, fitting)
     elif part == "gains":
         node = node_picker(_("Node"), tree, model.specs, "gains")
-        text.table(history.cached("gains", lambda: gain_table(fitting, node), (id(fitting), node, _("Gain"))))
+        text.table(session.tab().cached("gains", lambda: gain_table(fitting, node), (id(fitting), node)))
         text.hint(
             _(
                 "In bits, on the final window's drills at this node. "
@@ -62,13 +64,13 @@ def show(history: files.Loaded, model: DrillModel, grader: Grader, fitting: Fitt
         )
 
 
-def card(model: DrillModel, grader: Grader) -> None:
+def _card(model: DrillModel, grader: Grader) -> None:
     """Each indicator's share of the 100 points, and its points for each value."""
     items = sorted(grader.rule.card.items if grader.rule.card else (), key=lambda item: -max(item.points))
     if not items:
         text.say(_("No indicator tells the grades apart, so every drill gets the commonest grade."))
         return
-    text.say(_("Pass marks out of 100: {cutoffs}", cutoffs=pass_marks(model, grader)))
+    text.say(_("Pass marks out of 100: {cutoffs}", cutoffs=model.pass_marks(grader)))
     left, right = st.columns(2, gap="large")
     with left:
         charts.bars((item.title for item in items), {"": [max(item.points) for item in items]}, title=_("Most points"))
@@ -79,7 +81,7 @@ def card(model: DrillModel, grader: Grader) -> None:
             format_func=lambda i: items[i].title,
             key=f"item-{model.version}",
         )
-        lines = Scorecard(items=(items[place],)).lines(model.specs)[: -1 if grader.rule.rescales else None]
+        lines = Scorecard(items=(items[place],)).lines(model.specs)
         text.table(pd.DataFrame({_("Value"): line.answer, _("Points"): line.points} for line in lines), height=260)
 
 
@@ -104,3 +106,12 @@ def _bins(model: DrillModel, fitting: Fitting) -> None:
         x |= {"tickvals": np.log1p(ticks).tolist(), "ticktext": [f"{tick:,}" for tick in ticks]}
     charts.chart(traces, x, charts.axis(_("Grade"), **charts.names(model.document.grades[::-1])))
     text.hint(_("Each dot is a past drill. The lines are the cuts: {cuts}", cuts=join(f"{cut:g}" for cut in cuts)))
+
+
+def trend_chart(model: DrillModel, dates: pd.Series, ranks: Integers) -> None:
+    """How the mean grade has moved."""
+    means, grades = trend(dates, ranks), model.document.grades[::-1]
+    y = charts.axis(_("Mean grade"), range=[-0.2, len(grades) - 0.8], **charts.names(grades))
+    charts.chart(
+        [charts.line(means.index, means, mode="lines+markers")], charts.axis(tickformat="%Y-%m"), y, height=280
+    )

@@ -46,16 +46,21 @@ def as_words(observed: Observations, targets: Targets, *, bounds: bool) -> pa.Ar
 
     def start(item: int, value: float | str) -> str:
         current = value if isinstance(value, str) else observed.value_text(item, value)
-        return _("{name} from {current}", name=observed.indicators[item].name, current=current)
+        indicator = observed.indicators[item]
+        if indicator.order:
+            return _("“{name}” from “{current}”", name=indicator.name, current=current)
+        return _("{name} from {current}", name=indicator.name, current=current)
 
     def end(item: int, value: float) -> str:
-        indicator, target = observed.indicators[item], observed.value_text(item, value)
-        if not bounds or indicator.order or value == (100 if indicator.unit == "%" and indicator.sign > 0 else 0):
-            return _("{start} to {target}", start="", target=target)
+        indicator, said = observed.indicators[item], {"start": "", "target": observed.value_text(item, value)}
+        if indicator.order:
+            return _("{start} to “{target}”", **said)
+        if not bounds or indicator.is_utmost(value):
+            return _("{start} up to {target}", **said) if indicator.sign > 0 else _("{start} down to {target}", **said)
         return (
-            _("{start} to at least {target}", start="", target=target)
+            _("{start} to at least {target}", **said)
             if indicator.sign > 0
-            else _("{start} to at most {target}", start="", target=target)
+            else _("{start} to at most {target}", **said)
         )
 
     return _joined(observed, targets, start, end)

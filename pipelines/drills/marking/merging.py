@@ -32,7 +32,7 @@ def merge(grader: Grader, sheets: Observations, drill_of: Integers) -> tuple[Obs
                 mean = np.where((earning > low + 1e-9) & (earning < high - 1e-9), earning, mean)
             elif has_answers:
                 mean = np.floor(mean + 0.49) if indicator.order else _commonest(signed, starts)
-            merged[item] = mean.round(9) * indicator.sign
+            merged[item] = mean.round(9) * indicator.sign + 0.0
         worst, kindest = np.fmin.reduceat(own, starts), np.fmax.reduceat(own, starts)
         apart[item] = kindest.clip(low, high) - worst.clip(low, high) > (0 if has_answers else _APART * (high - low))
         apart[item] |= np.isinf(worst) & np.isfinite(kindest) & (kindest > low)

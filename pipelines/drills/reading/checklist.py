@@ -199,7 +199,8 @@ class _Row:
             )
         if is_own_sheet and not cells["standard"] and _is_a_standard(cells["guide"]):
             cells["standard"], found["guide"] = cells["guide"], ""
-        order = tuple(filter(None, re.split(r" ?[;、|,/] ?|□", cells["order"].replace(" □", "□"))))
+        parts = re.split(";" if ";" in cells["order"] else "[、|,/□]", cells["order"])
+        order = tuple(filter(None, map(str.strip, parts)))
         if not order and cells["standard"] and quality(cells["standard"]) is not None:
             order = ("不符合", "基本符合", "符合") if "符合" in cells["standard"] else ("否", "是")
             better = better or ("low" if quality(cells["standard"]) == 0 else "high")

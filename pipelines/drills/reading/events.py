@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-import pandas as pd
 from pydantic import BaseModel
 
 from pipelines.drills.indicators import Indicator
+from pipelines.drills.reading.forms import read_forms
 from pipelines.drills.reading.wording import read_phrase
-from pipelines.i18n import Message
+from pipelines.errors import UserError
+from pipelines.i18n import Message, _
+from pipelines.storage.source import Source
 from pipelines.tables.cells import tidy
-from pipelines.tables.frames import as_text
 
 _DAY = 86_400
 _CLOCK = re.compile(
@@ -55,6 +56,10 @@ class Moment:
         """Its time of day."""
         return f"{self.seconds % _DAY // 3600}:{self.seconds % 3600 // 60:02}:{self.seconds % 60:02}"
 
+    def since(self, earlier: "Moment") -> str:
+        """The time since another event, in words."""
+        return Indicator(name="", unit=_("min")).text((self.seconds - earlier.seconds) / 60)
+
 
 @dataclass(frozen=True)
 class Span:
@@ -88,12 +93,12 @@ def read_log(lines: Iterable[str]) -> list[Event]:
     return events
 
 
-def read_log_table(raw: pd.DataFrame) -> list[Event]:
-    """Events from a table that has a column of clock times. Its header is an event too if it holds a time."""
-    text = as_text(raw).fillna("")
-    text = text.loc[:, [not text[name].str.fullmatch(r"\d{0,3}").all() for name in text.columns]]
-    events = read_log(" ".join(map(str, row)) for row in [text.columns, *text.itertuples(index=False)])
-    return events if events and events[0].time else events[1:]
+def read_log_file(source: Source) -> list[Event]:
+    """The rows of a file's first sheet that hold a clock time. Row numbers before them are dropped."""
+    lines = (re.sub(r"^\d{1,3}[ .、]+(?=\S*\D)", "", line) for line in read_forms(source, ())[0].lines)
+    if events := [event for event in read_log(lines) if event.time]:
+        return events
+    raise UserError("The file holds no clock time. Write one event a row, such as: 9:03:20, all out")
 
 
 def timeline(events: Sequence[Event]) -> tuple[list[Moment], list[Message]]:

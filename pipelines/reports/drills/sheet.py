@@ -11,6 +11,7 @@ from pipelines.drills.model import DrillModel
 from pipelines.i18n import _
 from pipelines.reports.word import Report
 
+_WIDTHS = (14, 34, 16, 24, 14, 22)
 _LONGEST_LIST = 255  # Excel's limit for a drop-down's choices
 
 
@@ -34,7 +35,11 @@ def sheet_to_print(model: DrillModel) -> bytes:
     """The sheet as a Word document."""
     report = Report(_("Mingjian model {version}", version=model.version))
     report.title(_("Drill evaluation sheet"))
-    report.facts([(label, " " * 20) for label in (_("Drill"), _("Date"), _("Evaluator"), _("Place"))], across=2)
+    report.facts(
+        [(label, "") for label in (_("Drill"), _("Date"), _("Evaluator"), _("Place"))],
+        across=2,
+        widths=(14, 36, 14, 36),
+    )
     report.text(_instructions())
     sections: dict[str, list[list[object]]] = {}
     for number, (one, answers, held_to) in enumerate(_items(model), start=1):
@@ -80,13 +85,17 @@ def sheet_to_fill(model: DrillModel) -> bytes:
                 )
             rows.append([one.section, one.name, held_to, how_to_answer(one, answers), "", ""])
         for row, cells in enumerate(rows, start=2):
+            lines = max(
+                len(text.encode("gb18030", "replace")) // width + 1 for text, width in zip(cells, _WIDTHS, strict=True)
+            )
+            sheet.set_row(row, min(15 * lines + 12, 400))
             for column, text in enumerate(cells):
                 look = heading if row == 2 else blank if column >= 4 else given
                 if text:  # XlsxWriter would take <r>…</r> for its own markup.
                     sheet.write_string(row, column, text + " " * text.endswith("</r>"), look)
                 else:
                     sheet.write_blank(row, column, None, look)
-        for column, width in enumerate((16, 38, 18, 26, 16, 26)):
+        for column, width in enumerate(_WIDTHS):
             sheet.set_column(column, column, width)
         sheet.freeze_panes(3, 0)
         sheet.repeat_rows(2)
