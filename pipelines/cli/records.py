@@ -44,14 +44,6 @@ def open_office(folder: Path | None, *, must_exist: bool = True) -> "Office":
     return Office(FileWorkspace(folder, lambda: ask_password(_("The workspace's password, or its recovery key"))))
 
 
-def _check_output(output: Path, office: "Office") -> None:
-    assert office.workspace.folder
-    if output.resolve().parent == office.workspace.folder.resolve() and output.name.startswith(
-        ("workspace.", "server")
-    ):
-        raise UserError("{path} belongs to the workspace itself. Choose another name.", path=output)
-
-
 @app.command()
 def export(output: Out, folder: Folder = None) -> None:
     """Write every record with its decisions and actions."""
@@ -76,10 +68,12 @@ def backup(
 ) -> None:
     """Write the whole workspace to one file."""
     from pipelines.office import safekeeping
+    from pipelines.office.store.backups import is_backup
     from pipelines.storage.atomic import atomic_write
 
+    if output.is_file() and output.stat().st_size and not is_backup(output):
+        raise UserError("{path} is there already and is not a backup. Choose another name.", path=output)
     office = open_office(folder)
-    _check_output(output, office)
     is_protected = office.workspace.key is not None
     password = ask_password(_("A password for the backup"), is_new=True) if encrypt and not is_protected else None
     encrypted = is_protected if encrypt is None else encrypt

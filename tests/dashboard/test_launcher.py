@@ -3,24 +3,28 @@ import sys
 
 import pytest
 
-from dashboard.launcher import record_without_values, server_settings
+from dashboard.server.config import Config
+from dashboard.server.launcher import record_without_values, server_settings
 from dashboard.widgets.charts import plain
 from dashboard.widgets.text import escape
 from pipelines.errors import UserError
 
 
 def test_the_defaults_are_safe():
-    settings = server_settings(host="127.0.0.1", port=None, open_browser=False, demo=False)
+    settings = server_settings(Config(), demo=False)
     assert settings["server.address"] == "127.0.0.1"
     assert set(settings["server.allowedHosts"]) == {"localhost", "127.0.0.1", "[::1]"}
     assert (settings["browser.gatherUsageStats"], settings["client.showErrorDetails"]) == (False, "none")
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "office.invalid"])
-def test_an_open_address_needs_the_demo(host):
-    with pytest.raises(UserError, match="no login"):
-        server_settings(host=host, port=None, open_browser=False, demo=False)
-    assert server_settings(host=host, port=None, open_browser=False, demo=True)["server.maxUploadSize"] == 2
+def test_an_open_address_needs_the_demo_or_accounts_with_tls(host):
+    for config in (Config(host=host), Config(host=host, idle_minutes=30), Config(host=host, certificate="a.pem")):
+        with pytest.raises(UserError, match="needs accounts and TLS"):
+            server_settings(config, demo=False)
+    assert server_settings(Config(host=host), demo=True)["server.maxUploadSize"] == 2
+    office = Config(host=host, idle_minutes=30, certificate="a.pem", private_key="b.pem")
+    assert server_settings(office, demo=False)["server.sslCertFile"] == "a.pem"
 
 
 def test_a_logged_exception_does_not_quote_a_cell():

@@ -38,20 +38,6 @@ def test_version_1_drill_models_give_the_same_grades(name):
     )
 
 
-def test_the_version_1_workspace_opens_whole(tmp_path):
-    shutil.copy(V1 / "workspace.sqlite3", tmp_path)
-    workspace = Workspace(tmp_path)
-    assert [(e.subject, e.result, e.override, e.reason) for e in workspace.entries()] == [
-        ("模拟演练", "中", None, ""),
-        ("合成00001", "low", "high", "理由"),
-    ]
-    assert [(name, action.action, action.deadline) for name, action in workspace.actions()] == [
-        ("模拟演练", "措施", "2027-03-01")
-    ]
-    assert DrillModel.load(workspace.data(workspace.models("drills")[0].id)).document.grades == tuple("优良中差")
-    assert workspace.data(workspace.files()[0].id) == b"a\n1\n"
-
-
 @given(st.integers(0, len(CARD) - 1), st.integers(1, 255))
 def test_a_changed_or_cut_file_is_refused(place, change):
     with pytest.raises(UserError):

@@ -43,6 +43,14 @@ def write_backup(workspace: FileWorkspace, file: IO[bytes], *, encrypted: bool, 
             archive.write(draft, FILE_NAME)
 
 
+def is_backup(path: Path) -> bool:
+    """Whether a file is a backup of today's format, which a newer one may replace."""
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return FILE_NAME in archive.namelist()
+
+
 def restore_backup(workspace: FileWorkspace, file: IO[bytes], ask_password: AskPassword = no_password) -> int:
     """Add whatever a backup has that the workspace lacks, and count it. Nothing there is replaced."""
     with workspace.draft() as draft:
