@@ -11,6 +11,6 @@ print(
 )
 runs = [
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"])
-    for name in ("risk", "drills", "charges", "commands", "pages")
+    for name in ("risk", "drills", "charges", "commands", "workbooks", "records", "caseload", "pages", "office")
 ]
 sys.exit(any(run.returncode for run in runs))

@@ -14,11 +14,9 @@ from pathlib import Path
 
 import psutil
 from playwright.sync_api import Browser, Locator, sync_playwright
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import ClientConnection, connect
 
 from benchmarks import inputs
+from benchmarks.client import client
 from benchmarks.harness import print_table, scratch
 from tests.browser.driving import SERVE, Visitor, running_server
 
@@ -54,7 +52,7 @@ def _first_page(browser: Browser, *options: str, **server: object) -> float:
     """From the command to the first heading on screen."""
     page, start = browser.new_page(), time.perf_counter()
     with running_server(*options, **server) as running:
-        page.goto(running.url)
+        page.goto(f"{running.url}/?key={running.key}")
         page.wait_for_function("document.querySelector('h1')")  # A locator would poll only twice a second.
         elapsed = time.perf_counter() - start
     page.close()
@@ -117,45 +115,15 @@ def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float,
     return found
 
 
-class _Guest:
-    """A demo visitor who speaks Streamlit's protocol directly: ten browsers would crowd out the server."""
-
-    def __init__(self, socket: ClientConnection) -> None:
-        self._socket, self._buttons, self._page, self.errors = socket, {}, "", 0
-
-    def run(self, page: str | None = None, button: str | None = None) -> str:
-        """Open a page or click a button, and return all that the server then showed."""
-        message, shown = BackMsg(), []
-        message.rerun_script.page_name = self._page if page is None else page
-        if button:
-            message.rerun_script.widget_states.widgets.add(id=self._buttons[button], trigger_value=True)
-        self._page = message.rerun_script.page_name
-        self._socket.send(message.SerializeToString())
-        while True:
-            answer = ForwardMsg.FromString(self._socket.recv(timeout=120))
-            element = answer.delta.new_element
-            if element.HasField("button"):
-                self._buttons[element.button.label] = self._buttons[element.button.id.split("-", 2)[-1]] = (
-                    element.button.id
-                )
-            self.errors += element.HasField("exception") or element.alert.format == element.alert.ERROR
-            shown.append(element.html.body)
-            if answer.HasField("script_finished") and answer.script_finished != answer.FINISHED_EARLY_FOR_RERUN:
-                return "".join(shown)
-
-
 def _visit(url: str) -> tuple[int, float]:
     """All three jobs on their samples. Gives the errors, and the longest wait."""
-    with connect(
-        f"{url.replace('http', 'ws')}/_stcore/stream", subprotocols=["streamlit"], proxy=None, max_size=None
-    ) as socket:
-        guest, waits = _Guest(socket), []
+    with client(url) as guest:
+        waits = []
         for page, button, expected in _VISIT:
             start = time.perf_counter()
-            shown = guest.run(page, button)
-            guest.errors += expected not in shown
+            guest.expect(expected, guest.run(page, button))
             waits.append(time.perf_counter() - start)
-    return guest.errors, max(waits)
+    return len(guest.errors), max(waits)
 
 
 def _demo() -> Iterator[list[object]]:

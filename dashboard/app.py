@@ -81,6 +81,7 @@ def _dress() -> None:
     st.html(f"<style>{_STYLE} :root {{ {labels} }}</style>")
     with st.container(key="script"):
         st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+        st.button("↻", key="wake")
 
 
 def _top_bar(tab: Tab, job: Job | None) -> None:

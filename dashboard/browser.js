@@ -8,3 +8,11 @@ document.addEventListener("click", window.mingjianSignOut ??= async (event) => {
   await fetch("/sign-out", { method: "POST" });
   location.assign("/");
 });
+// After a restart the server knows nothing of this page's widgets, and would miss the first click. So make one.
+window.mingjianWake ??= new MutationObserver((changes) => {
+  if (changes.at(-1).target.dataset.testConnectionState !== "CONNECTED") return;
+  setTimeout(() => document.querySelector(".st-key-script button")?.click(), 100);
+});
+window.mingjianWake.observe(document.querySelector('[data-testid="stApp"]'), {
+  attributeFilter: ["data-test-connection-state"],
+});

@@ -91,8 +91,8 @@ def county(tmp_path):
 
 
 def sign_in(visitor, name, password=PASSWORD):
-    visitor.page.get_by_label("Account").fill(name)
-    visitor.page.get_by_label("Password").fill(password)
+    visitor.page.get_by_label("账号 / Account").fill(name)
+    visitor.page.get_by_label("密码 / Password").fill(password)
     visitor.page.get_by_role("button", name="Sign in").click()
 
 

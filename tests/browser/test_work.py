@@ -37,6 +37,7 @@ def test_typed_text_and_decisions_outlive_clicks_a_refresh_and_a_restart(visit, 
     officer.page.wait_for_function(f"{banner}.includes('重新启动')")
     with running_server(*options, port=port):
         officer.page.wait_for_function(f"{banner} === 'none'")
+        officer.page.wait_for_timeout(500)
         officer.settle()
         expect(officer.page.get_by_role("dialog")).to_have_count(0)
         expect(officer.field("调整理由")).to_have_value("has work")
@@ -53,6 +54,5 @@ def test_on_a_phone_the_menu_has_a_name_and_a_refused_upload_is_explained_in_chi
     visitor.open("训练模型")
     (tmp_path / "large.csv").write_bytes(b"a,b\n" * 800_000)
     visitor.upload(tmp_path / "large.csv")
-    visitor.page.screenshot(path="/tmp/shots/phone.png")
-    print(visitor.page.get_by_test_id("stFileUploader").inner_html())
-    assert 0
+    uploader = visitor.page.get_by_test_id("stFileUploader")
+    assert "大小限制" in uploader.evaluate("box => getComputedStyle(box, '::after').content")

@@ -53,7 +53,7 @@ def test_no_empty_page_is_a_dead_end_and_looking_saves_nothing(language):
     for name in PAGES.keys() - {"office"}:
         app = pages.open(name).app
         assert app.title, name
-        assert set(app.button) or len(app.get("button_group")) > 1, name
+        assert len(app.button) > 1 or len(app.get("button_group")) > 1, name
     assert pages.tab.desk.office.revision == 0
 
 
@@ -85,8 +85,7 @@ def test_an_override_outlives_a_name_and_a_corrected_answer_and_must_then_be_con
     officer.open("person").part("person source", "form").set("selectbox", "Prior conviction", "否")
     override(officer, "medium").set("text_input", "Full name", "张三")
     assert officer.widget("text_area", "Reason for the override").value == "已稳定就业"
-    for column in ("Prior conviction", "Repeat offender"):
-        officer.set("selectbox", column, "是")
+    officer.set("selectbox", "Prior conviction", "是").set("selectbox", "Four histories", "吸毒史")
     assert "was Low when this was decided, and is now High" in officer.text
     officer.click("Save to records", error="Confirm the override").click("Confirm the override").click(
         "Save to records"
