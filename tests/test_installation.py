@@ -1,3 +1,4 @@
+import json
 import tomllib
 
 import pytest
@@ -20,8 +21,7 @@ WINDOWS_PYTHON = r"D:\明鉴 程序\python.exe"
 )
 def test_the_line_that_adds_torch_to_an_installed_wheel(monkeypatch, system, processor, python, installer, line):
     with monkeypatch.context() as patch:
-        patch.setattr(installation, "_CLONE_CONSTRAINTS", ROOT / "absent.txt")
-        patch.setattr(installation, "_installer", lambda: installer)
+        patch.setattr(installation, "_recorded", {"INSTALLER": installer}.get)
         patch.setattr("platform.machine", lambda: processor)
         patch.setattr("sys.executable", python)
         patch.setattr("sys.platform", system)
@@ -29,9 +29,18 @@ def test_the_line_that_adds_torch_to_an_installed_wheel(monkeypatch, system, pro
     assert found == line
 
 
-def test_a_clone_gets_the_extra_at_its_tested_version(monkeypatch):
+def test_a_clone_gets_the_tested_version_while_it_is_there(monkeypatch, tmp_path):
+    constraints = tmp_path / "明鉴 源码" / "constraints.txt"
+    origin = json.dumps({"url": constraints.parent.as_uri(), "dir_info": {}})
+    monkeypatch.setattr(installation, "_recorded", {"direct_url.json": origin}.get)
     monkeypatch.setattr("platform.machine", lambda: "arm64")
+    assert "constraints.txt" not in installation.neural_command()
+    constraints.parent.mkdir()
+    constraints.touch()
+    assert str(constraints) in installation.neural_command()
+
+
+def test_the_line_asks_for_what_the_extra_holds():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     extra = [requirement.partition(";")[0].strip() for requirement in project["optional-dependencies"]["neural"]]
     assert extra == [installation.NEURAL_REQUIREMENT]
-    assert str(ROOT / "constraints.txt") in installation.neural_command()
