@@ -12,7 +12,8 @@ from pipelines.office.store.rows import as_list, folded
 from pipelines.storage.jobs import Job
 
 _BATCH = 5000
-_NEWEST_FIRST = "r.day DESC, r.saved_at DESC"
+_FEW_NAMES = 200
+_NEWEST_FIRST = "r.day DESC, r.saved_at DESC, r.search_key DESC"
 
 
 @dataclass(frozen=True)
@@ -80,14 +81,21 @@ def totals(office: Office, job: Job, unit: str = "") -> Totals:
 
 def _matches(office: Office, query: Query, column: str, limit: str = "") -> list[Any]:
     condition, values = query.condition()
-    sql = f"SELECT {column} FROM records r WHERE {office.scope('+r.unit')} AND {condition} ORDER BY {_NEWEST_FIRST}"
     with office.reading() as database:
-        return [key for (key,) in database.execute(f"{sql} {limit}", values)]
+        source = "records r"
+        if query.text.strip():
+            named = "SELECT search_key FROM search_keys WHERE instr(search_key, ?) LIMIT ?"
+            keys = [key for (key,) in database.execute(named, (folded(query.text), _FEW_NAMES + 1))]
+            if len(keys) <= _FEW_NAMES:  # Otherwise matches are so common that the newest records soon fill a page.
+                source = "json_each(?) CROSS JOIN records r INDEXED BY records_by_search_key ON r.search_key = value"
+                values = [as_list(keys), *values]
+        sql = f"SELECT r.{column} FROM {source} WHERE {office.scope('+r.unit')} AND {condition}"
+        return [key for (key,) in database.execute(f"{sql} ORDER BY {_NEWEST_FIRST} {limit}", values)]
 
 
 def _with(office: Office, column: str, keys: list[Any]) -> list[Record]:
     condition = f"r.{column} IN (SELECT value FROM json_each(?))"
-    return records.select(office, condition, (as_list(keys),), order=f"{_NEWEST_FIRST}, r.search_key DESC")
+    return records.select(office, condition, (as_list(keys),), order=_NEWEST_FIRST)
 
 
 def search(office: Office, query: Query, *, most: int = 50, skip: int = 0) -> list[Record]:

@@ -171,3 +171,12 @@ def test_an_export_has_every_decision_and_action(office):
         assert table.loc["Risk", ["ID", "Final result", "Reason"]].tolist() == ["007", "Medium", "复核"]
         assert "High in place of Low" in table.loc["Risk", "Decisions"]
         assert "增设指示牌 | 后勤" in table.loc["Drills", "Actions"]
+
+
+def test_a_common_name_is_paged_through_like_a_rare_one(office):
+    with office.writing():
+        for number in range(230):
+            assess(office, f"A{number:03}", "王某" if number else "李某")
+    pages = [search.search(office, search.Query("risk", "王"), most=100, skip=skip) for skip in (0, 100, 200)]
+    assert sorted(record.number for page in pages for record in page) == [f"A{n:03}" for n in range(1, 230)]
+    assert titles(office, text="李") == ["A000 李某"]

@@ -21,7 +21,7 @@ from pipelines.office.store.standing import settle
 from pipelines.office.store.workspace import FILE_NAME, FileWorkspace
 
 _LOCKED_KEY = "workspace.key"
-_DERIVED_TABLES = ("revision", "totals")
+_DERIVED_TABLES = ("revision", "totals", "search_keys")
 _COUNTED_TABLES = ("models", "records", "decisions", "actions", "files")
 
 

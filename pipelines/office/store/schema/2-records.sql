@@ -16,7 +16,7 @@ CREATE INDEX records_by_final ON records (job, final, day);
 CREATE INDEX records_by_unit ON records (job, unit, day);
 CREATE INDEX records_by_author ON records (author COLLATE NOCASE) WHERE author != '';
 CREATE INDEX records_by_decision ON records (decision) WHERE decision IS NOT NULL;
--- A search reads this narrow index, and not the records.
+-- A broad search reads this narrow index, and not the records.
 CREATE INDEX records_by_day ON records (job, day, saved_at, search_key, unit, final);
 
 CREATE TABLE decisions (
@@ -49,4 +49,20 @@ CREATE TRIGGER totals_after_update AFTER UPDATE OF unit, result, final, directio
         = (old.job, old.unit, coalesce(old.final, ''), old.direction, old.final IS NOT old.result);
     INSERT INTO totals VALUES (new.job, new.unit, coalesce(new.final, ''), new.direction, new.final IS NOT new.result, 1)
     ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+
+-- A person has many records, so a search for a rare name looks through each name once, here.
+CREATE TABLE search_keys (search_key TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+CREATE INDEX records_by_search_key ON records (search_key);
+CREATE TRIGGER search_keys_after_insert AFTER INSERT ON records BEGIN
+    INSERT INTO search_keys VALUES (new.search_key) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER search_keys_after_delete AFTER DELETE ON records BEGIN
+    DELETE FROM search_keys WHERE search_key = old.search_key
+        AND NOT EXISTS (SELECT 1 FROM records WHERE search_key = old.search_key);
+END;
+CREATE TRIGGER search_keys_after_update AFTER UPDATE OF search_key ON records WHEN new.search_key != old.search_key BEGIN
+    INSERT INTO search_keys VALUES (new.search_key) ON CONFLICT DO NOTHING;
+    DELETE FROM search_keys WHERE search_key = old.search_key
+        AND NOT EXISTS (SELECT 1 FROM records WHERE search_key = old.search_key);
 END;
