@@ -24,16 +24,14 @@ def test_a_checklist_reads_back_from_its_table(name):
 def test_an_offices_sheet_with_merged_sections_and_standards_in_words():
     assert brief(
         "某中学消防演练评估表\n序号,评估项目,评估内容,评分标准,分值,评估结果,备注\n"
-        "1,报警（20分）,报警用时,1分钟内,10,,\n2,,警报清晰,各楼层均能听清,10分,,\n"
-        "3,疏散（80分）,疏散用时,≤3分30秒,50,,\n4,,清点率,不低于95%,30,,\n5,,发生踩踏,一票否决,,,\n,合计,,,100,,\n".replace(
-            "发生踩踏", "未发生踩踏"
-        )
+        "1,报警（20分）,报警用时,1分钟内得满分,10,,\n2,,警报清晰,各楼层均能听清,10分,,\n"
+        "3,疏散（80分）,疏散用时,≤3分30秒,50,,\n4,,清点率,不低于95%,30,,\n5,,发生踩踏,一票否决,,,\n,合计,,,100,,\n"
     ) == [
         ("报警", "报警用时", "low", (1, "分钟"), 10, False),
         ("报警", "警报清晰", "high", SCALE, 10, False),
         ("疏散", "疏散用时", "low", (3.5, "分钟"), 50, False),
         ("疏散", "清点率", "high", (95, "%"), 30, False),
-        ("疏散", "未发生踩踏", "high", SCALE, 0, True),
+        ("疏散", "发生踩踏", "low", ("否", "是"), 0, True),
     ]
 
 
@@ -51,6 +49,15 @@ def test_an_offices_sheet_on_which_points_are_awarded_or_answers_listed_best_fir
     assert brief("评估内容,选项,分值,得分\n指挥有序,,5,\n通道畅通,符合/基本符合/不符合,5,\n") == [
         ("", "指挥有序", "high", (5, "得分"), 5, False),
         ("", "通道畅通", "high", SCALE, 5, False),
+    ]
+
+
+def test_our_own_table_keeps_every_row_and_a_blank_section():
+    rows = "".join(f"{name},high,{section},否;是\n" for name, section in (("签字", "甲"), ("日期", ""), ("合计", "乙")))
+    assert [found[:2] for found in brief("indicator,better,section,order\n" + rows)] == [
+        ("甲", "签字"),
+        ("", "日期"),
+        ("乙", "合计"),
     ]
 
 

@@ -1,13 +1,17 @@
+import datetime as dt
+import io
 import json
 import random
 from fractions import Fraction
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import example as also
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipelines.drills.drill import drills_in
 from pipelines.drills.export import export
 from pipelines.drills.grading import grade
 from pipelines.drills.indicators import Indicator
@@ -16,6 +20,7 @@ from pipelines.drills.review import review
 from pipelines.drills.standards import EXAMPLES, example, from_standards
 from pipelines.errors import UserError
 from pipelines.i18n import in_language
+from pipelines.tables import read_table
 from tests.drills.helpers import HEADER, best_answers, fire, graded, raw, standards
 from tests.helpers import FIXTURES, texts
 
@@ -224,3 +229,31 @@ def test_format_1_standards_are_marked_exactly_from_their_own_standards():
     rows = drills.iloc[:, 3:9].astype(str).set_axis(list(model.specs), axis=1).to_dict("records")
     found = [(one["score"], one["grade"]) for one in graded(model, drills)]
     assert found == [on_paper(model.indicators, [row]) for row in rows]
+
+
+def workbook(time, time_format="General"):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["演练名称", "疏散时间", "人员到位率"])
+    book.active.append(["甲", time, 0.98])
+    book.active["B2"].number_format = time_format
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        (workbook(dt.time(3, 30), "h:mm"), "优"),
+        (workbook(200, '0"秒"'), "优"),
+        ("演练名称,疏散时间,人员到位率\n甲,3.5,0.98".encode(), "优"),
+        ("演练名称,疏散时间【秒】,人员到位率\n甲,210,98".encode(), "优"),
+        ("演练名称,疏散时间【秒】,人员到位率\n甲,约210,98".encode(), "优"),
+        ("演练名称,疏散时间（天）,人员到位率\n甲,2,98".encode(), "差"),
+    ],
+    ids=["clock", "format", "fraction", "brackets", "wording", "days"],
+)
+def test_a_unit_counts_wherever_the_file_states_it(file, expected):
+    model = standards("指标,方向,单位,标准值,零分值\n疏散时间,low,分钟,4,10\n人员到位率,high,%,95,60")
+    frame = read_table(file).raw
+    grades = grade(model, frame)
+    assert grades.names == [drills_in(grades, frame)[0].review(model).grade] == [expected]

@@ -164,7 +164,7 @@ def _without_wording(cells: Cells, indicator: Indicator, spec: ColumnSpec) -> tu
 
 def _number(text: str, indicator: Indicator) -> tuple[Status, str]:
     phrase = read_phrase(text)
-    is_harm = indicator.sign < 0 and not indicator.is_time  # where "none" is good news, and 否 could be either
+    is_harm = indicator.sign < 0 and not indicator.is_time  # where "none" is good news, and for a count 否 could be too
     match phrase.meaning:
         case "blank":
             return Status.BLANK, ""
@@ -172,7 +172,9 @@ def _number(text: str, indicator: Indicator) -> tuple[Status, str]:
             return Status.NOT_APPLICABLE, ""
         case "failed":
             return Status.MISS, ""
-        case "no" | "not done" if not is_harm:
+        case "no" | "not done" if not (
+            is_harm and (indicator.is_count or indicator.is_share or "元" in indicator.unit)
+        ):
             return Status.MISS, ""
         case "none" | "no harm" if is_harm:
             return Status.VALUE, "0"
@@ -228,10 +230,10 @@ def _place_of(text: str, indicator: Indicator) -> float:
     level, levels = quality(text), [quality(answer) for answer in order]
     if sum(quality(word) is not None for word in text.split()) > 1:
         return math.nan  # Two boxes were ticked.
-    if read_phrase(text).meaning in ("failed", "not done") and indicator.sign > 0 and levels[int(best)] != 0:
-        return worst
     if (indicator.sign < 0 and usual_answers(order) == order) or levels[int(best)] == 0:
-        return math.nan  # The question asks about something bad, so a tick or 符合 could mean either answer.
+        return math.nan  # The question asks about something bad, so 未完成 or 符合 could mean either answer.
+    if read_phrase(text).meaning in ("failed", "not done"):
+        return worst
     if level is not None and levels.count(level) == 1:
         return levels.index(level)
     return worst if level == 0 and indicator.sign > 0 else math.nan

@@ -27,6 +27,9 @@ _PRESETS: dict[str, tuple[str, Better, bool]] = {
 _NEGATION = r"(不|未|无|非|没有?|零|\b(not|no|non|without) )"
 _NEGATED = re.compile(rf"{_NEGATION}(能|按时|及时|按规定|按要求|按路线|完全|全部|正确|有效|安全|发生|出现|人员)*$")
 _NOT_A_NEGATION = re.compile("无人机|无线|无障碍|非机动|未成年|不间断")
+_HARM = re.compile(
+    r"(是否|有无|发生|出现|造成|存在|有人).*(伤亡|受伤|踩踏|事故|拥挤|拥堵|堵塞|遗漏|滞留|迟到|隐患|故障)(事件|情况|现象)?$"
+)
 
 
 def preset(spec: ColumnSpec) -> Indicator:
@@ -64,6 +67,17 @@ def usual_answers(answers: Sequence[str]) -> tuple[str, ...]:
         return tuple(levels[level] for level in (0, 1, 2) if level in levels)
     no, yes = (find_answer(word, answers) for word in ("no", "yes"))
     return (no, yes) if no and yes and len(answers) == 2 else ()
+
+
+def asks_about_harm(name: str) -> bool:
+    """Whether 是 is the bad answer to an item.
+
+    >>> [asks_about_harm(name) for name in ("是否有人受伤", "未发生踩踏", "是否及时排除故障")]
+    [True, False, False]
+    """
+    return bool(_HARM.search(name)) and not re.search(
+        "[未没]|(?<!有)无|排除|处置|处理|报告|上报|防止|避免|排查|救|发现|及时", name
+    )
 
 
 def is_judgement(answers: Sequence[str]) -> bool:

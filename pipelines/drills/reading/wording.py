@@ -11,25 +11,32 @@ from pipelines.tables.numbers import NUMERALS
 Meaning = Literal["amount", "ratio", "blank", "not applicable", "failed", "not done", "no", "none", "no harm", "all"]
 Quality = Literal[0, 1, 2]
 
+_SIMPLIFIED = str.maketrans(
+    "約鐘過適敗達標時無沒傷輕兩於內觀記錄應響場離員發規", "约钟过适败达标时无没伤轻两于内观记录应响场离员发规"
+)
+_ONES = "零一二三四五六七八九十"
+_TENTHS = re.compile("([一二三四五六七八九])成([一二三四五六七八九])?(?![功员])")
+_TWO_GUESSES = re.compile("(?<![十百零一二三四五六七八九])([二三四五六七八])([三四五六七八九])(?=[分秒人名个])")
 _DIGIT = rf"[\d{NUMERALS}半]"
 _HARM = (
-    "伤亡|死亡|受伤|[轻重擦扭摔烧烫]伤|轻微[擦扭]?伤|失踪|中毒|遇难|伤员|"
+    "伤亡|死亡|受伤|[轻重擦扭摔烧烫]伤|轻微[擦扭]?伤|失踪|失联|中毒|遇难|伤员|崴脚|骨折|"
     "injured|injur(?:y|ies)|dead|deaths?|casualt(?:y|ies)|hurt"
 )
 _NOT_APPLICABLE = re.compile(
-    r"(本次|本项|此项|该项)?(演练)?(不适用|不涉及|未涉及|not applicable|does not apply|n/?a)([ ,;:(].*)?"
+    r"(本次|本项|此项|该项)?(演练)?(不适用|不涉及|未涉及|无此项|not applicable|does not apply|n/?a)(此项|本项)?([ ,;:(].*)?"
 )
 _NOT_OBSERVED = re.compile(
-    r"(未|没有?|无法?|漏)(做|作|进行|能)?"
-    r"(观察到?|观测|记录?|统计|计时|测量?|评估?|评价|评分|打分|看到|看清)([ ,;:(].*)?|暂无|"
+    r"(未|没有?|无法?|漏)(做|作|进行|能)?(观察到?|观测|记录?|统计|计时?|测量?|"
+    r"评估?|评价|评分|打分|看到|看清)([ ,;:(].*)?|暂无|缺测|"
     r"not (observed|recorded|measured|timed|seen|assessed)"
 )
 _NO_HARM = re.compile(
-    rf"(无|没有|零|未(发生|出现|造成|发现|见)|no )(任何)?(一?人员?|one |body )?"
+    rf"(无|没有?|零|未(发生|出现|造成|发现|见)|no )(任何)?(一?人员?|one |body )?"
     rf"({_HARM}|损失|事故|情况|loss)*(人员)?|nobody|zero"
 )
 _FAILED = re.compile(
-    r"(?<![无未没])(失败|[中终]止|放弃|作废|超时)(?!\d)|(未|没有?|无法|不能)(能|全部|完全|按时|及时|按要求|疏散|撤离)*(完成|成功|完毕|完)|"
+    r"(?<![无未没])(失败(?!\d)|[中终]止|中断|放弃|作废|超时(?!0)|不成功)|(未|没有?|无法|不能)(能|全部|完全|按时|及时|按要求|疏散|撤离?)*(完成|成功|完毕|完)|"
+    r"(仍|还|部分|有人)(未|没)|"
     r"[不未](合格|达标|及格|符合|通过)|\b(fail(ed|ure)?|abort(ed)?|abandoned|incomplete|unfinished|dnf|timed out)\b|"
     r"\b(not|never) (finish|complete|met|achieve|pass)|did ?n[o']t (finish|complete)"
 )
@@ -37,40 +44,42 @@ _NOT_DONE = re.compile(
     r"(未|没有?)(?!有?(超|延|迟|误|出现|发生|见|问题|异常|失))\D+|(无法|不能)\D+|不(到位|具备|满足|正确|熟悉|规范)\D*|缺席|"
     r"无人?(响应|应答|反应|到场|到位|接听|接警|报警|处置)|(not|never|did ?n[o']t) \D+|no (response|show|answer)|missed"
 )
-_ALL = re.compile(r"(全部|全员|全数|均)(到位|到齐|完好|合格|正确|参加|参演|覆盖|撤离|疏散)?|all|everyone")
+_ALL = re.compile(r"(全部|全员|全数|均|全)(到|到位|到齐|完好|合格|正确|参加|参演|覆盖|撤离|疏散)?|all|everyone")
 _REMARK = re.compile(rf"(?<=\S) ?\([^()未没不无\d{NUMERALS}]*\)$")
 _AROUND = re.compile(
     r"^((实际|实测|总|共计?|疏散)?(用时|耗时|历时|用了)|实际|实测|共计?|大?约为?|大概|估计|[将接]?近|差不多|"
-    r"about|approx(imately|\.)?|around|roughly|nearly|took|[~≈: ])+|"
-    r"(左右|上下|前后|整|[ ,]|or so|(全部)?(疏散|撤离|清点)?(完成|完毕)|到场|到达)+$"
+    r"about|approx(imately|\.)?|ca\.|\(约\)|around|roughly|nearly|took|[~≈: ])+|"
+    r"(左右|上下|前后|整|吧|送医|[ ,;]|or so|(全部)?(疏散|撤离|清点)?(完成|完毕)|到场|到达)+$"
 )
 _BOUNDS = [
     (side, strict, re.compile(pattern.replace("@", f"({_DIGIT}.*?)")))
     for side, strict, pattern in (
         ("high", False, r"(?:[不未没]超过|不[大多高晚]于|至多|最多|<=|≤|≦|up to|at most|within|no more than) ?@"),
         ("high", True, r"(?:不到|不足|[不未]满|[小少低]于|<|under|below|less than|fewer than) ?@"),
-        ("high", False, r"@ ?(?:及?以下|[以之]?内|or less|or fewer)"),
+        ("high", False, r"@ ?(?:及?以下|[以之]?内|不到|or less|or fewer)"),
         ("low", False, r"(?:不[少低小]于|至少|最少|>=|≥|≧|at least|no less than) ?@"),
         ("low", True, r"(?:超[过出]?了?|[大多高]于|>|over|above|more than|longer than) ?@(?:以上)?"),
-        ("low", False, r"@ ?(?:及?以上|or more|\+)"),
+        ("low", False, r"@ ?(?:及?以上|or more|\+|多)"),
     )
 ]
-_A_BIT_OVER = re.compile(rf"({_DIGIT}+)(?:[多余几+](\D*)|(分|小时|秒)钟?多钟?)")
+_A_BIT_OVER = re.compile(rf"({_DIGIT}+)个?(?:[多余几+](\D*)|(分|小时|秒)钟?多(?:钟|一?点)?)")
 _BETWEEN = re.compile(r"([\d.]+)([^\d\-~至到–—]*?) ?(?:-|~|至|到|–|—|to) ?([\d.]+)(\D*)")
 _RATIO = re.compile(
     r"(?:实到)?(?P<part>\d+)人? ?(?:/|of|out of|,? ?应到) ?(?P<whole>\d+)人?|"
     r"应到(\d+)人?[, ]*实到(\d+)人?"
 )
 _PEOPLE = re.compile(
-    rf"[,、;和及另有 ]*(?:(?:无|没有)(?:人员?)?(?:{_HARM})|({_DIGIT}+) ?(?:人|名[\u4e00-\u9fff]{{0,4}}?)?受? ?"
+    rf"[,、;和及另有 ]*(?:(?:无|没有)(?:人员?)?(?:{_HARM})|({_DIGIT}+) ?(?:人|people|名[\u4e00-\u9fff]{{0,4}}?)?受? ?"
     rf"(?:{_HARM}|死|伤)|"
-    rf"(?:{_HARM}):? ?({_DIGIT}+)[人名]?)"
+    rf"(?:{_HARM}|死|伤):? ?({_DIGIT}+)[人名]?)"
 )
 _GOOD = "符合|合格|达标|到位|完成|满足|具备|正确|通过|落实|熟悉|掌握|规范|齐全|及时"
 _QUALITIES: dict[Quality, re.Pattern[str]] = {
-    2: re.compile(rf"(已|完全|全部)?({_GOOD})(要求)?|是|[√✓✔☑]|yes|y|true|(fully )?met|pass(ed)?|done|ok"),
-    1: re.compile(rf"(基本|部分|大部分|不完全)({_GOOD}|是)?(要求)?|partly( met)?|partial(ly)?( met)?|mostly( met)?"),
-    0: re.compile(rf"[不未]({_GOOD})(要求)?|否|[×✗✘x]|no|n|false|not met|unmet"),
+    2: re.compile(rf"(已|完全|全部)?({_GOOD})(要求)?|是|对|[√✓✔☑]|yes|y|true|(fully )?met|pass(ed)?|done|ok"),
+    1: re.compile(
+        rf"(基本|部分|大部分|不完全|大致|较|不太)({_GOOD}|是)?(要求)?|partly( met)?|partial(ly)?( met)?|mostly( met)?"
+    ),
+    0: re.compile(rf"[不未]({_GOOD})(要求)?|不符|否|[×✗✘x]|no|n|false|not met|unmet"),
 }
 
 
@@ -93,7 +102,7 @@ def read_phrase(tidied: str) -> Phrase:
     >>> read_phrase("超过15分钟")
     Phrase(meaning='amount', low='15分钟', high='', strict=True)
     """
-    text = tidied.casefold().rstrip("。!")
+    text = _plain(tidied)
     if _NOT_APPLICABLE.fullmatch(text):
         return Phrase("not applicable")
     if re.match(UNKNOWN, text) or _NOT_OBSERVED.fullmatch(text):
@@ -115,6 +124,16 @@ def read_phrase(tidied: str) -> Phrase:
         return Phrase("not done")
     text = _AROUND.sub("", text) or text
     return Phrase("amount", text, text)
+
+
+def _plain(tidied: str) -> str:
+    text = re.sub(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff](?: |$))", "", tidied.casefold().rstrip("。!"))
+    text = _TENTHS.sub(
+        lambda found: f"{_ONES.index(found[1])}{_ONES.index(found[2] or '零')}%", text.translate(_SIMPLIFIED)
+    )
+    return _TWO_GUESSES.sub(
+        lambda found: f"{_ONES.index(found[1])}-{_ONES.index(found[2])}", text.replace("两三", "二三")
+    )
 
 
 def _amount(text: str) -> Phrase | None:
@@ -148,7 +167,7 @@ def _people(text: str) -> str | None:
         return None
     if len(counts) == 1:
         return counts[0]
-    digits = ["2" if n == "两" else str("零一二三四五六七八九十".find(n)) if not n.isdecimal() else n for n in counts]
+    digits = ["2" if n == "两" else str(_ONES.find(n)) if not n.isdecimal() else n for n in counts]
     return str(sum(map(int, digits))) if all(digit.isdecimal() for digit in digits) else None
 
 
@@ -158,5 +177,6 @@ def quality(answer: str) -> Quality | None:
     >>> [quality(answer) for answer in ("不符合", "部分", "√", "良")]
     [0, 1, 2, None]
     """
-    text = re.sub(r"(?<=\S) ?\(.*\)$", "", answer.casefold().rstrip("。.!"))
+    text = re.sub(r"(?<=\S) ?\(.*\)$", "", _plain(answer).rstrip("."))
+    text = re.sub("[,:].*", "", text) if text.startswith(("不", "未", "基本", "部分")) else text
     return next((level for level, pattern in _QUALITIES.items() if pattern.fullmatch(text)), None)

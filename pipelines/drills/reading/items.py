@@ -1,0 +1,171 @@
+"""One row of a checklist as an indicator."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pipelines.drills.indicators import AWARDED, Better, Indicator
+from pipelines.drills.reading.presets import asks_about_harm, is_judgement, preset, usual_answers
+from pipelines.drills.reading.wording import quality, read_phrase
+from pipelines.errors import UserError
+from pipelines.tables import ColumnSpec
+from pipelines.tables.categories import find_answer, natural_order
+from pipelines.tables.cells import tidy
+from pipelines.tables.fields import match_columns
+from pipelines.tables.frames import conform, learn_types
+from pipelines.tables.units import header_unit
+
+_DIRECTIONS: dict[str, Better] = dict.fromkeys(("high", "higher", "高", "越高越好", "越大越好", "越多越好"), "high")
+_DIRECTIONS |= dict.fromkeys(("low", "lower", "低", "越低越好", "越小越好", "越少越好", "越短越好", "越快越好"), "low")
+_TICKS = {"可控": "是", "不可控": "否", "否决": "是", "一票否决": "是", "★": "是", "1": "是", "0": "否"}
+_REWARD = re.compile(r",? ?(完成)?(得满分|得[\d.]+分|为?(合格|达标))。?$")
+_YES_NO, _SCALE, _ENGLISH_SCALE = ("否", "是"), ("不符合", "基本符合", "符合"), ("not met", "partly met", "met")
+
+
+def sheet_answers(columns: list[str]) -> tuple[str, ...]:
+    """How an office's own sheet is filled in: by ticks under its answers, or by awarding points, which is ``()``."""
+    if ticks := usual_answers([tidy(name) for name in columns if quality(tidy(name)) is not None]):
+        return ticks
+    if match_columns(["得分", "实得分", "实际得分", "评分", "score"], columns, refuse_rivals=False):
+        return ()
+    return _ENGLISH_SCALE if "".join(columns).isascii() else _SCALE
+
+
+class ItemRow:
+    """Tidied ``cells`` by our names for the columns, and the table's own ``headers`` for messages.
+
+    ``answers`` are those of an office's own sheet, in which more is worked out from the wording; None in our table.
+    """
+
+    def __init__(
+        self, row: object, cells: dict[str, str], headers: dict[str, str], answers: tuple[str, ...] | None
+    ) -> None:
+        self.row, self.headers, self.answers = row, headers, answers
+        self.cells = cells = defaultdict(str, cells)
+        self.unit = cells["unit"] or header_unit(cells["indicator"])
+        if answers is not None and not cells["standard"] and _is_a_standard(wanted := _REWARD.sub("", cells["guide"])):
+            cells["standard"], cells["guide"] = wanted, ""
+
+    def indicator(self) -> Indicator:
+        """The indicator, or an error that names the cell."""
+        cells, known = self.cells, preset(ColumnSpec(self.cells["indicator"], "number"))
+        better = _DIRECTIONS.get(cells["better"].casefold())
+        if cells["better"] and not better:
+            raise self._refusal("better", "high / low")
+        found: dict[str, Any] = self._veto_and_weight()
+        found |= self._marking(better, found.get("weight"))
+        if self.answers is not None and not found["better"]:
+            found["better"] = known.better or ("low" if Indicator(name=known.name, unit=self.unit).is_time else None)
+        if cells["cuts"]:
+            cuts = self._numbers("cuts", re.split(r"[;,、 ]+", cells["cuts"].strip(";,、")), self.unit)
+            found["cuts"] = sorted(set(cuts))
+        is_usually_controllable = "controllable" not in self.headers and (known.controllable or not known.confirmed)
+        return Indicator(
+            name=cells["indicator"],
+            confirmed=found["better"] is not None,
+            controllable=self._is_yes("controllable", is_usually_controllable),
+            **found | {key: cells[key] for key in ("section", "guide", "from_event", "to_event")},
+        )
+
+    def _veto_and_weight(self) -> dict[str, Any]:
+        cells = self.cells
+        words = " ".join(cells[key] for key in ("weight", "guide", "indicator", "section"))
+        says_veto = self.answers is not None and bool(re.search("(?<![非不])否决", words))
+        found: dict[str, Any] = {"veto": self._is_yes("veto", False) or says_veto}
+        if says_veto and not re.search(r"\d", cells["weight"]):
+            found["weight"] = 0
+        elif cells["weight"]:
+            found["weight"] = self._numbers("weight", [re.sub("[分%]$", "", cells["weight"])], "")[0]
+        return found
+
+    def _marking(self, better: Better | None, weight: float | None) -> dict[str, Any]:
+        """Whether it is ticked, measured or awarded points, and how."""
+        cells, standard = self.cells, self.cells["standard"]
+        parts = re.split(";" if ";" in cells["order"] else "[、|,/□]", cells["order"])
+        if order := tuple(filter(None, map(str.strip, parts))):
+            return self._checklist_item(order, better)
+        if (level := quality(standard)) is not None:
+            cells["standard"] = standard if level == 1 else ""
+            order = _SCALE if "符合" in standard or level == 1 else _YES_NO
+            return self._checklist_item(order, better or ("high" if level else "low"))
+        if standard or self.answers is None:
+            return self._measured_item(better)
+        if weight and not self.answers:
+            return {"standard": weight, "limit": 0, "unit": AWARDED[0], "better": "high"}
+        return self._checklist_item(_YES_NO if asks_about_harm(cells["indicator"]) else self.answers or _YES_NO, None)
+
+    def _checklist_item(self, order: tuple[str, ...], better: Better | None) -> dict[str, Any]:
+        rising = usual_answers(order) or tuple(natural_order(order) or ())
+        is_verdict = is_judgement(order) or bool({"优", "优秀", "良好", "excellent"} & set(order))
+        if rising == order[::-1] and better is None and (is_verdict or self.answers is not None):
+            order = rising
+        elif rising == order[::-1] and better == "high" and is_verdict:
+            raise self._refusal("order", "; ".join(rising))
+        if better is None and (is_verdict or self.answers is not None or "weight" in self.headers):
+            better = (
+                "low" if order == rising and not is_verdict and asks_about_harm(self.cells["indicator"]) else "high"
+            )
+        if not self.cells["standard"]:
+            return {"order": order, "better": better}
+        if not (answer := find_answer(self.cells["standard"], order)):
+            raise self._refusal("standard", " / ".join(order))
+        return {"order": order, "better": better, "standard": order.index(answer)}
+
+    def _measured_item(self, better: Better | None) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key in filter(self.cells.get, ("standard", "limit")):
+            phrase = read_phrase(self.cells[key])
+            amount = "0" if phrase.meaning in ("none", "no harm") else phrase.low or phrase.high
+            if key == "standard" and phrase.low != phrase.high:
+                if phrase.low and phrase.high:
+                    raise self._refusal(key, "5")
+                better = better or ("high" if phrase.low else "low")
+            if not self.unit and not re.fullmatch(r"[-\d.]*", amount):
+                self.unit = learn_types(pd.DataFrame({key: [amount]}), [ColumnSpec(key, "number")]).specs[0].unit
+            found[key] = self._numbers(key, [amount], self.unit)[0]
+        if (
+            self.unit == "%"
+            and better == "high"
+            and 0.3 < found.get("standard", 0) <= 1
+            and "%" not in self.cells["standard"]
+        ):
+            found = {key: round(value * 100, 9) if value <= 1 else value for key, value in found.items()}
+        return found | {"unit": self.unit, "better": better}
+
+    def _numbers(self, key: str, texts: list[str], unit: str) -> list[float]:
+        if all(re.fullmatch(r"-?\d{1,12}(\.\d+)?", text) for text in texts):
+            return list(map(float, texts))
+        spec = ColumnSpec(key, "number", unit=unit.casefold())
+        values = conform(pd.DataFrame({key: texts}, dtype="str"), [spec], strict=False).frame[key]
+        if np.isnan(values).any():
+            raise self._refusal(key, "5; 10" if key == "cuts" else "5")
+        return values.tolist()
+
+    def _is_yes(self, key: str, default: bool) -> bool:
+        text = self.cells[key].casefold()
+        text = _TICKS.get(text, text)
+        if text and quality(text) not in (0, 2):
+            raise self._refusal(key, "yes / no")
+        return quality(text) == 2 if text else default
+
+    def _refusal(self, key: str, expected: str) -> UserError:
+        return UserError(
+            "Row {row} of the indicators table has “{value}” under {column}. Write it like this: {expected}",
+            row=self.row,
+            value=self.cells[key],
+            column=self.headers.get(key, key),
+            expected=expected,
+        )
+
+
+def _is_a_standard(text: str) -> bool:
+    """Whether a requirement is just an amount or a bound, such as 3分钟内, and no sentence."""
+    phrase = read_phrase(text)
+    if phrase.meaning != "amount":
+        return phrase.meaning == "no harm"
+    amount = pd.DataFrame({"x": [phrase.low or phrase.high]}, dtype="str")
+    is_short = len(amount["x"][0]) <= 12 and bool(re.search(r"\d", text))
+    return is_short and conform(amount, [ColumnSpec("x", "number")], strict=False).frame["x"].notna().all()
