@@ -108,7 +108,7 @@ def _item_rows(text: pd.DataFrame, headers: dict[str, str]) -> Iterator[tuple[ob
             section, carries_on = _POINTS_IN_NAME.sub("", said[0]), True
         elif cells["indicator"]:
             section = _POINTS_IN_NAME.sub("", cells.get("section", "")) or (section if carries_on else "")
-            yield row, cells | {"indicator": typed[headers["indicator"]].strip(), "section": section}
+            yield row, cells | {"indicator": " ".join(typed[headers["indicator"]].split()), "section": section}
 
 
 def indicators_table(indicators: Iterable[Indicator]) -> pd.DataFrame:

@@ -52,7 +52,7 @@ class ItemRow:
     def indicator(self) -> Indicator:
         """The indicator, or an error that names the cell."""
         cells, known = self.cells, preset(ColumnSpec(self.cells["indicator"], "number"))
-        better = _DIRECTIONS.get(cells["better"].casefold())
+        better = _DIRECTIONS.get(cells["better"].casefold().rstrip(".。"))
         if cells["better"] and not better:
             raise self._refusal("better", "high / low")
         found: dict[str, Any] = self._veto_and_weight()

@@ -23,7 +23,8 @@ _HARM = (
     "injured|injur(?:y|ies)|dead|deaths?|casualt(?:y|ies)|hurt"
 )
 _NOT_APPLICABLE = re.compile(
-    r"(本次|本项|此项|该项)?(演练)?(不适用|不涉及|未涉及|无此项|not applicable|does not apply|n/?a)(此项|本项)?([ ,;:(].*)?"
+    r"(本次|本项|此项|该项)?(演练)?(不适用|不涉及|未涉及|无此项|not applicable|does not apply|n/?a)"
+    r"(此项|本项)?([ ,;:(].*)?"
 )
 _NOT_OBSERVED = re.compile(
     r"(未|没有?|无法?|漏)(做|作|进行|能)?(观察到?|观测|记录?|统计|计时?|测量?|"
