@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.tree import DecisionTreeRegressor
 
+from pipelines.lazy import cached_property
 from pipelines.risk.learning.additive import Additive, calibrate
 from pipelines.risk.learning.features import Feature
 from pipelines.risk.learning.splits import folds_of, sample_of
@@ -27,6 +28,8 @@ _SAMPLE_ROWS = 50_000
 _GUIDANCE = 0.75
 _SHRINKAGE = 150
 _LEAST_IN_LEAF = 5
+_SMOOTHING = 0.3  # in the logarithm of the size
+_SMOOTHED_FROM = 5
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,21 @@ class Grown:
     rows: Integers  # the rows that were cross-validated, and their folds
     folds: Integers
 
-    @property
+    @cached_property
     def best_size(self) -> int:
-        """The number of leaves that cross-validation prefers."""
-        return int(np.argmin(self.brier)) + 1
+        """The number of leaves that cross-validation prefers, once each size's error is smoothed by its neighbours'.
+
+        The lowest point of the raw curve is largely the luck of the folds.
+        """
+        sizes = np.log(np.arange(1, len(self.brier) + 1))
+        lowest = int(np.argmin(self.brier))
+        if lowest < _SMOOTHED_FROM:  # A curve that falls to a few leaves and then rises has a true corner there.
+            return lowest + 1
+        smooth = [
+            np.polyfit(sizes - size, self.brier, 1, w=np.exp(-((sizes - size) ** 2) / (4 * _SMOOTHING**2)))[1]
+            for size in sizes
+        ]
+        return int(np.argmin(smooth)) + 1
 
     def pruned(self, leaves: int | None = None) -> Tree:
         """The tree of at most this many leaves."""
