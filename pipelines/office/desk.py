@@ -42,6 +42,7 @@ class Desk:
                 state = self._kept_state(kind.job)
                 read = partial(files.read, self.office)
                 self._works[kind.job] = kind.model_validate_json(state, context=read) if state else kind()
+                self._saved |= {kind.job: state} if state else {}
             return cast(W, self._works[kind.job])
 
     def _kept_state(self, job: Job) -> str | None:
@@ -50,14 +51,14 @@ class Desk:
             return database.execute(query, (self.office.account.name, job)).get
 
     def is_kept(self, job: Job) -> bool:
-        """Whether a job's work outlives a restart."""
-        return self._kept_state(job) is not None
+        """Whether a job's work outlives a restart. Work that a restore has brought meanwhile is not this work."""
+        return (job in self._saved or job not in self._works) and self._kept_state(job) is not None
 
     def keep(self, job: Job) -> None:
         """From now on keep a job's work, and its files, in the workspace."""
         with self._lock, self.office.writing() as database:
             database.execute("INSERT OR IGNORE INTO work VALUES (?, ?, '{}')", (self.office.account.name, job))
-            self._saved.pop(job, None)
+            self._saved[job] = ""
             self.save()
 
     def stop_keeping(self, job: Job) -> None:

@@ -1,5 +1,6 @@
 """Nothing that an officer types, decides or trains is lost, whatever they do next."""
 
+import shutil
 import threading
 
 import pytest
@@ -15,7 +16,7 @@ from pipelines.tables import read_table
 from pipelines.tables.write import to_bytes
 from tests.dashboard.driving import Pages
 from tests.helpers import word_text
-from tests.office.helpers import drill, on_disk
+from tests.office.helpers import backup_of, drill, on_disk, restore
 
 PAST = to_bytes(sample_roster(1500, seed=3), "csv")
 KEEP = "Keep this work after a restart"
@@ -193,3 +194,14 @@ def test_a_backup_from_the_page_is_encrypted_unless_declined():
     pages = Pages().open("records").part("records", "backup")
     pages.click("Download a backup", error="at least 8 characters")
     assert pages.set("checkbox", "Encrypt the backup", False).download("Download a backup").startswith(b"PK")
+
+
+def test_kept_work_from_a_backup_is_not_overwritten_by_an_open_page(officer, restart, tmp_path):
+    backup = backup_of(officer.set("toggle", KEEP, True).tab.desk.office)
+    shutil.rmtree(tmp_path / "workspace")
+    restart()
+    pages = Pages().open("train")
+    restore(pages.tab.desk.office, backup)
+    pages.run()
+    restart()
+    assert "past.csv" in Pages().open("train").text

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from urllib.parse import quote
 
 import apsw
 from apsw import Connection
@@ -55,7 +56,7 @@ def is_encrypted(header: bytes) -> bool:
 def copy_into(database: Connection, path: Path, key: Key | None) -> None:
     """Write a compact copy, encrypted with ``key`` or plain."""
     create_private(path)
-    database.execute("VACUUM INTO ?", (f"{path.resolve().as_uri()}?key={key.for_sqlite if key else ''}",))
+    database.execute("VACUUM INTO ?", (f"file:{quote(str(path), safe='')}?key={key.for_sqlite if key else ''}",))
     with path.open("r+b") as file:
         os.fsync(file.fileno())
 
