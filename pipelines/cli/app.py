@@ -1,5 +1,7 @@
 """The batch commands under one program, and its handling of users' mistakes."""
 
+import atexit
+import gc
 import io
 import os
 import stat
@@ -34,6 +36,9 @@ def build() -> typer.Typer:
 
 def run(app: typer.Typer) -> None:
     """Run a program; a user's mistake ends it with one message."""
+    # Imports make many objects and no garbage, and nothing needs collecting at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=_encoding_for(stream), errors="backslashreplace")

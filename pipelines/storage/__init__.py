@@ -1,1 +1,1 @@
-"""Model files and the workspace."""
+"""Model files, and opening and writing any file safely."""

@@ -1,6 +1,5 @@
 import json
 import pickle
-import shutil
 
 import pandas as pd
 import pytest
@@ -14,7 +13,6 @@ from pipelines.errors import UserError
 from pipelines.risk.model import RiskModel
 from pipelines.risk.scoring import score
 from pipelines.storage import model_file
-from pipelines.storage.workspace import Workspace
 from tests.helpers import FIXTURES
 
 V1 = FIXTURES / "v1"
