@@ -90,8 +90,8 @@ def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float,
         "2. Treat the blanks": ["Change and compare", "Filled roster", "Every column"],
         "3. Train a model": ["Decision tree", "Rules", "Candidate splits", "Pruned tree", "Points card"],
         "4. Check it, set levels": ["Accuracy", "Fairness across groups", "Levels"],
-        "5. Score a roster": ["Lowest first", "Medium", "Everyone", "Highest first"],
-        "6. Assess one person": ["Fill in a form", "From the roster"],
+        "Score a roster": ["Lowest first", "Medium", "Everyone", "Highest first"],
+        "Assess one person": ["Fill in a form", "From the roster"],
     }
     with running_server("--workspace", str(folder / f"workspace-{rows}")) as running:
         officer = Visitor(browser, f"{running.url}/roster")
@@ -100,7 +100,7 @@ def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float,
         officer.page.set_default_timeout(90_000)
         for title, parts in tours.items():
             officer.open(title)
-            if title[0] in "15":
+            if title[0] in "1S":
                 officer.upload(roster)
                 officer.main.locator(".mj-answer").wait_for()
             elif title[0] == "3":

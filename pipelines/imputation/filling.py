@@ -49,7 +49,7 @@ def plan_for(
     A category that the strategy does not suit gets its usual answer instead. Outcomes and ratings are never filled.
     """
     specs = {spec.name: spec for spec in without(table, target)}
-    plan = {column: found.choice for column, found in recommend(table.frame, specs.values(), for_export=True).items()}
+    plan = {column: found.for_export for column, found in recommend(table.frame, specs.values()).items()}
     if name == "auto":
         return plan
     try:

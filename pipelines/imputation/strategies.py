@@ -93,20 +93,19 @@ def dropped_columns(plan: Plan) -> list[str]:
 
 @dataclass(frozen=True)
 class Recommendation:
-    """A choice, its reason, and how many blanks are really missing values."""
+    """A choice, its reason, and how many blanks are really missing values.
+
+    A model can learn from a blank, so it is given many as they are. A file ``for_export`` has them filled.
+    """
 
     choice: Choice
     reason: Message
     missing: int
+    for_export: Choice
 
 
-def recommend(
-    frame: pd.DataFrame, specs: Iterable[ColumnSpec], *, for_export: bool = False
-) -> dict[str, Recommendation]:
-    """A recommendation for each of these columns that has blanks. None is dropped, and no outcome is filled.
-
-    A model can learn from a blank, so it is given many as they are. A file ``for_export`` has them filled.
-    """
+def recommend(frame: pd.DataFrame, specs: Iterable[ColumnSpec]) -> dict[str, Recommendation]:
+    """A recommendation for each of these columns that has blanks. None is dropped, and no outcome is filled."""
     specs = list(specs)
     patterns = find_not_applicable(frame[[spec.name for spec in specs if spec.kind in FILLABLE]])
     found = {}
@@ -116,19 +115,10 @@ def recommend(
             pattern = patterns.get(spec.name)
             blank = blank[~pattern.rows(frame)] if pattern else blank
             strategy, reason = _recommend(spec, float(blank.mean()), frame[spec.name].head(5000).nunique())
-            if (
-                for_export
-                and FEW_MISSING < blank.mean() <= MOSTLY_MISSING
-                and strategy == Strategy.LEAVE
-                and not is_record(spec.name)
-            ):
-                strategy, reason = (
-                    Strategy.RANDOM_FOREST,
-                    Message("{share:.0%} is missing: the other columns give the best guess.", share=blank.mean()),
-                )
-            found[spec.name] = Recommendation(
-                Choice(strategy=strategy, not_applicable=pattern), reason, int(blank.sum())
-            )
+            choice = for_export = Choice(strategy=strategy, not_applicable=pattern)
+            if FEW_MISSING < blank.mean() <= MOSTLY_MISSING and not is_record(spec.name):
+                for_export = Choice(strategy=Strategy.RANDOM_FOREST, not_applicable=pattern)
+            found[spec.name] = Recommendation(choice, reason, int(blank.sum()), for_export)
     return found
 
 
@@ -144,7 +134,7 @@ def _recommend(spec: ColumnSpec, share: float, distinct: int) -> tuple[Strategy,
         )
     if share > FEW_MISSING:
         return Strategy.LEAVE, Message(
-            "{share:.0%} is missing: guesses would distort it, and a blank may itself say something.",
+            "{share:.0%} is missing: a model learns from the blanks. The filled roster gets a random forest's guesses.",
             share=share,
         )
     if spec.kind == "category" and not spec.ordered:

@@ -121,7 +121,7 @@ def totals_table(model: RiskModel) -> pd.DataFrame:
     """The level, and the probability if there is one, of every total. A scale without one has a line a level."""
     scorer, levels = model.scorer, model.levels
     if isinstance(scorer, Scale):
-        least, most = (sum(end(item.points) for item in scorer.items) for end in (min, max))
+        least, most = scorer.extent
         if scorer.slope is None:
             ranges = [f"< {levels.cuts[0]:g}", *(f"≥ {cut:g}" for cut in levels.cuts)]
             return pd.DataFrame({_("Total"): ranges, _("Level"): list(map(levels.title, levels.names))})

@@ -232,7 +232,7 @@ def scale_notices(model: RiskModel) -> list[Message]:
                     column=label(item.column),
                 )
             )
-    least, most = (round(sum(end(item.points) for item in items), 9) for end in (min, max))
+    least, most = model.scale.extent
     direct = {answer.floor for item in items for answer in item.answers if answer.floor}
     for place, (start, end) in enumerate(pairwise([-math.inf, *levels.cuts, math.inf])):
         if (start > most or end <= least or start == end) and place not in direct:

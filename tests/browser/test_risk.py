@@ -13,6 +13,7 @@ def test_from_upload_to_scores_and_an_assessment_sheet(server, visit, tmp_path):
     save(sample_roster(120, seed=9).iloc[:, -2::-1], tmp_path / "new.csv")
     officer = visit(server)
     officer.click("Start with my own")
+    officer.click("Inspect a roster")
     officer.upload(tmp_path / "past.xlsx")
     officer.sees("1,500 people; 8 of 24 columns have blanks.")
     officer.sees("Control term is blank unless Correction type is 管制.")
@@ -32,14 +33,14 @@ def test_from_upload_to_scores_and_an_assessment_sheet(server, visit, tmp_path):
     assert b"Prior conviction" in officer.download("SVG")
     officer.click("Use this model")
 
-    officer.open("5. Score a roster")
+    officer.open("Score a roster")
     officer.upload(tmp_path / "new.csv")
     officer.sees("of 120 people are at the level High")
     scored = read_table(officer.download("Download XLSX")).frame
     assert len(scored) == 120
     officer.sees(f"{(scored['level'] == 'high').sum()} of 120 people are at the level High")
 
-    officer.open("6. Assess one person")
+    officer.open("Assess one person")
     officer.sees(f"Probability {scored['probability'].max():.0%}")
     officer.click("Low")
     officer.click("Assessment sheet")
@@ -66,7 +67,7 @@ def test_markup_stays_text_and_a_bad_file_loses_nothing(demo, visit):
     officer.sees("数据太少")
     officer.click("决策树")
     officer.click("使用这个模型")
-    officer.open("6. 个人评估")
+    officer.open("个人评估")
     officer.click("如果某一项不同")
     assert officer.main.locator("img[src*='x.png'], a[href*='x.png']").count() == 0
 

@@ -1,9 +1,14 @@
 """Every part of the risk pages."""
 
+import datetime as dt
 import re
 
 from pipelines.office.risk.work import RiskWork
+from pipelines.risk.sample import sample_roster
+from pipelines.tables import read_table
+from pipelines.tables.write import to_bytes
 from tests.dashboard.driving import Pages
+from tests.helpers import word_text
 
 
 def test_every_part_of_the_risk_pages():
@@ -25,3 +30,51 @@ def test_every_part_of_the_risk_pages():
     assert "Level: High" in pages.open("person").text
     assert "No one matches" in pages.set("text_input", "Search by name or number", "无此人").text
     assert "Level:" in pages.part("person source", "form").set("selectbox", "Prior conviction", "是").text
+
+
+def test_every_part_of_the_sample_caseload_and_its_check():
+    pages = Pages()
+    pages.app.button(key="try-risk").click()
+    assert "unvalidated" in pages.run().text
+    assert "320 people in" in pages.open("caseload").text
+    assert "无业 (+2 points)" in pages.part("caseload", "changed").text
+    for part in ("arrived", "left", "lacking", "everyone", "due"):
+        assert "合成0" in pages.part("caseload", part).text
+    assert "and 0 are due" in pages.click("Save them as assessed today").text
+    pages.click("Bring a roster").click("Use the sample").click("Add to the caseload")
+    assert f"people in {dt.date.today():%Y-%m}" in pages.text
+    pages.open("outcomes")
+    for part, expected in {
+        "items": "Earns its points",
+        "rival": "a card trained on",
+        "accuracy": "Did not",
+        "groups": "东河司法所",
+    }.items():
+        assert expected in pages.part("later checks", part).text
+    assert "Probability" in pages.click("Save it and use it").open("start").text
+    pages.set("text_input", "Level 3", "重点").click("Use these levels, as a new version")
+    assert "重点 from 9" in pages.text
+    assert "AUC" in word_text(
+        pages.open("outcomes").set("button_group", "Check it on", "file").click("Use the sample").download("Report")
+    )
+
+
+def test_a_county_with_a_handful_of_outcomes_is_led_to_its_own_scale():
+    roster = sample_roster(300)
+    roster["SFZFZ"] = ["是" if row % 75 == 0 else "否" for row in range(300)]
+    pages = Pages().open("train").upload("county.csv", to_bytes(roster, "csv")).train(RiskWork)
+    assert "It gives no levels" in pages.text
+    assert "There are no levels to set" in pages.open("checks").text
+    pages.click("Use the office's own scale").upload("我县.csv", "项目,选项,分值\n年龄,25以下,2\n年龄,25-44,1".encode())
+    assert "needs the score from which it starts" in pages.text
+    assert "overlap" in pages.set("number_input", "Level 2 from", 1).set("number_input", "Level 3 from", 2).text
+    pages.click("Use this scale", error="Put right what the notice")
+
+
+def test_the_filled_roster_fills_a_third_blank_column_and_keeps_an_empty_one():
+    roster = sample_roster(150).assign(备注=None)
+    roster.loc[::3, "NL"] = None
+    pages = Pages().open("blanks").upload("r.csv", to_bytes(roster, "csv")).part("blanks", "result")
+    filled = read_table(pages.download("Download CSV")).raw.astype(str)
+    assert list(filled) == list(roster)
+    assert filled["NL"].str.fullmatch(r"\d\d").all()

@@ -118,7 +118,7 @@ def _column(roster: Upload, preview: Table, advice: dict[str, Recommendation]) -
             text.table(
                 pd.DataFrame(
                     {_("Best first"): r.strategy.text, _("Exactly right"): f"{r.exact:.0%}"}
-                    | ({} if r.error is None else {_("Mean error"): f"{r.error:.3g}"})
+                    | ({} if r.error is None else {_("Mean error"): f"{float(f'{r.error:.3g}'):,g}"})
                     for r in ranked
                 )
             )
@@ -147,7 +147,7 @@ def _choose(name: str, found: Recommendation, spec: ColumnSpec) -> Choice:
 
 
 def _result(roster: Upload, preview: Table) -> None:
-    plan, target, table = inputs.work().plan(), inputs.work().target, roster.table
+    plan, target, table = inputs.work().plan(for_export=True), inputs.work().target, roster.table
     with text.working(_("Filling…")):
         filled = roster.cached("filled", lambda: fill_table(preview, plan, target=target), (plan, target, language()))
 

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import deployment, navigation
-from dashboard.views.risk import inputs
+from dashboard.views.risk import figures, inputs
 from dashboard.widgets import charts, fields, models, progress, text
 from dashboard.widgets.downloads import download
 from pipelines.i18n import _
@@ -31,6 +31,7 @@ def page() -> None:
     text.answer(result.verdict)
     text.hint(f"{result.method_text} {result.model.meaning}")
     text.notices(result.model.warnings())
+    inputs.lead_to_scale(result.model)
     parts = {
         "levels": _("Levels"),
         "accuracy": _("Accuracy"),
@@ -49,10 +50,18 @@ def page() -> None:
             _("validation report") + ".docx",
             lambda _watch: validation_report(result, audits=[audit] if audit else [], existing_score=existing),
         )
-    {"levels": _levels, "accuracy": _accuracy, "groups": _groups, "shares": _shares}[part](work, result)
+    {
+        "levels": _levels,
+        "accuracy": _accuracy,
+        "groups": lambda work, result: figures.groups(result.evidence, work.shown),
+        "shares": _shares,
+    }[part](work, result)
 
 
 def _levels(work: RiskWork, result: TrainingResult) -> None:
+    if not result.model.gives_levels:
+        text.say(_("There are no levels to set."))
+        return
     own, evidence, levels = work.shown, result.evidence, result.model.levels
     left, right = st.columns(2, gap="large")
     with left:
@@ -83,45 +92,7 @@ def _levels(work: RiskWork, result: TrainingResult) -> None:
 
 def _accuracy(work: RiskWork, result: TrainingResult) -> None:
     evidence = result.evidence
-    assert evidence.calibration
-    for box, (name, figure, explanation) in zip(st.columns(4, border=True), evidence.figures(), strict=True):
-        value, _space, interval = figure.partition(" ")
-        box.metric(name, value)
-        box.caption(text.escape(f"{interval} {explanation}"))
-    left, right = st.columns(2, gap="large")
-    with left:
-        st.subheader(_("ROC curve"))
-        curve = evidence.ranking.roc()
-        traces = [charts.line(curve["false"], curve["true"]), charts.guide([0, 1], [0, 1])]
-        charts.chart(
-            traces,
-            charts.axis(_("Wrongly flagged"), percent=True),
-            charts.axis(_("Rightly flagged"), percent=True),
-        )
-        text.hint(_("“Flagged” means rated high."))
-        text.table(evidence.confusion_table())
-        text.hint(_("Flagged at a probability of 50% or more, as for accuracy:"))
-        text.table(evidence.confusion_table(at_half=True))
-    with right:
-        st.subheader(_("Calibration"))
-        bands = evidence.calibration.calibration()
-        errors = {
-            "array": [b.rate.high - b.rate.value for b in bands],
-            "arrayminus": [b.rate.value - b.rate.low for b in bands],
-            "color": charts.BLUE,
-        }
-        points = charts.line((b.expected for b in bands), (b.rate.value for b in bands), mode="markers", error_y=errors)
-        charts.chart(
-            [points, charts.guide([0, 1], [0, 1])],
-            charts.axis(_("Predicted"), percent=True),
-            charts.axis(_("Had the outcome"), percent=True),
-        )
-        text.hint(
-            _(
-                "Across: predicted. Up: observed, with its 95% interval. "
-                "Points on the diagonal mean honest probabilities."
-            )
-        )
+    with figures.accuracy(evidence):
         specs = list(result.study.specs.values())
         scores = [spec.name for spec in specs if can_rank(spec)]
         if column := st.selectbox(
@@ -133,22 +104,6 @@ def _accuracy(work: RiskWork, result: TrainingResult) -> None:
             **fields.bind(work.shown, "existing_score", default=likely_existing_score(specs), among=scores),
         ):
             text.say(result.comparison(column))
-
-
-def _groups(work: RiskWork, result: TrainingResult) -> None:
-    others = [name for name, spec in result.study.specs.items() if spec.kind in ("category", "number", "date")]
-    names = list(dict.fromkeys([*result.evidence.sensitive_columns, *others]))
-    column = st.selectbox(
-        _("Any column, even one that the model leaves out"),
-        names,
-        format_func=label,
-        **fields.bind(work.shown, "audit", default=names[0], among=names),
-    )
-    text.table(result.audit(column).table())
-    text.hint(paper.AUDIT_HELP)
-    text.hint(
-        _("Where groups differ in how often the outcome happens, no model can make every one of these rates equal.")
-    )
 
 
 def _shares(work: RiskWork, result: TrainingResult) -> None:

@@ -25,7 +25,9 @@ from pipelines.risk.scoring import ScoredPeople, score_answers
 
 
 @dataclass(frozen=True)
-class _Person:
+class Assessed:
+    """Someone on the page, with their scored answers and what the officer has typed."""
+
     title: str
     mention: Mention
     scored: ScoredPeople
@@ -59,14 +61,14 @@ def page() -> None:
     with left:
         explanation.reasons(model, explained, person.draft.decision.override)
     with right, st.container(border=True), text.problems():
-        _decide(person, explained)
+        decide(person, explained)
     if from_roster:
         with st.expander(_("What if an answer were different?")):
             _what_if(model, person.draft, explained)
     explanation.workings(model, explained)
 
 
-def _pick(work: RiskWork, roster: Upload, model: RiskModel) -> _Person | None:
+def _pick(work: RiskWork, roster: Upload, model: RiskModel) -> Assessed | None:
     people, table = score.scored(roster, model), roster.table
     wanted = st.text_input(_("Search by name or number"), **fields.view("person search", default="")) or ""
     rows = roster.cached("found", lambda: search(table, wanted, people.computed.listed()), (wanted, model.version))
@@ -77,7 +79,7 @@ def _pick(work: RiskWork, roster: Upload, model: RiskModel) -> _Person | None:
     if row is None:
         return None
     (mention,) = Roster.of(roster).mentions(np.array([row]))
-    return _Person(names[row], mention, people.take(np.array([row])), work.draft_for(mention), typed_in=False)
+    return Assessed(names[row], mention, people.take(np.array([row])), work.draft_for(mention), typed_in=False)
 
 
 def _who(work: RiskWork) -> None:
@@ -89,14 +91,14 @@ def _who(work: RiskWork) -> None:
     st.button(_("Next person"), on_click=work.clear_form, help=_("Clears the form."), icon=":material/person_add:")
 
 
-def _form(draft: AssessmentDraft, model: RiskModel) -> _Person | None:
+def _form(draft: AssessmentDraft, model: RiskModel) -> Assessed | None:
     answers = forms.answers_form(list(model.specs.values()), draft.answers, "form", across=4)
     if model.specs and answers.isna().all(axis=None):
         text.hint(_("Fill in what you know. The result appears here, and follows each change."))
         return None
     scored = score_answers(model, answers.fillna("").to_dict("records") or [{}])
     text.notices(scored.notices)
-    return _Person(f"{draft.number} {draft.name}".strip(), draft.mention, scored, draft, typed_in=True)
+    return Assessed(f"{draft.number} {draft.name}".strip(), draft.mention, scored, draft, typed_in=True)
 
 
 def _what_if(model: RiskModel, draft: AssessmentDraft, explained: Explanation) -> None:
@@ -111,7 +113,8 @@ def _what_if(model: RiskModel, draft: AssessmentDraft, explained: Explanation) -
         text.hint(_("This shows how the model reacts. It does not show that a change would cause a different outcome."))
 
 
-def _decide(person: _Person, explained: Explanation) -> None:
+def decide(person: Assessed, explained: Explanation) -> bool:
+    """The decision, the sheet and Save. The result says whether it was saved."""
     office, model, draft = session.office(), person.scored.model, person.draft.decision
     st.subheader(_("Officer's decision"))
     levels = {name: model.levels.title(name) for name in model.levels.names}
@@ -135,3 +138,4 @@ def _decide(person: _Person, explained: Explanation) -> None:
         if not person.typed_in:  # From here on it shows what stands, even if a colleague supersedes it.
             person.draft.inherited = draft.model_copy()
         st.success(_("Saved."))
+    return is_saving

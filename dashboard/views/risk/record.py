@@ -11,18 +11,11 @@ from pipelines.i18n import _
 from pipelines.office import records
 from pipelines.office.records import Record
 from pipelines.office.risk.work import AssessmentDraft
-from pipelines.reports.risk import Sheet, assessment_sheets
+from pipelines.reports.risk import assessment_sheets
+from pipelines.reports.risk_caseload import sheet_of
 from pipelines.risk.model import RiskModel
 from pipelines.risk.person import assess
 from pipelines.risk.scoring import score_answers
-
-
-def sheet_of(record: Record, model: RiskModel) -> Sheet:
-    """A record's sheet, with the decision that stands."""
-    decision = record.decision
-    author, reason = (decision.author, decision.reason) if decision and record.override else (record.author, "")
-    answers = record.details["answers"]
-    return Sheet(model, answers, record.title, record.day, author, record.override, reason, record.awaits_confirmation)
 
 
 def show(record: Record) -> None:

@@ -16,7 +16,6 @@ from pipelines.tables.frames import as_text
 from pipelines.tables.info import summary_rows
 from pipelines.tables.kinds import KINDS
 
-use_sample = inputs.ROSTER.use_sample
 _MOST_CHARTED = 30
 
 

@@ -22,7 +22,7 @@ from pipelines.risk.person import people_table, subjects
 from pipelines.tables import Table
 from pipelines.tables.cells import Integers
 
-_DEMO_SHEETS = 30
+DEMO_SHEETS = 30
 
 
 def scored(roster: Upload, model: RiskModel) -> DecidedPeople:
@@ -38,7 +38,8 @@ def scored(roster: Upload, model: RiskModel) -> DecidedPeople:
 def page() -> None:
     """Draw the page."""
     st.title(_("Score a roster"))
-    model, roster = inputs.model_in_use(), files.file_input(inputs.NEW_ROSTER)
+    model = inputs.model_in_use()
+    roster = files.file_input(inputs.with_template(inputs.NEW_ROSTER, model, "SQJZRYBH", "XM"))
     if model is None or roster is None:
         return
     table, people = roster.table, scored(roster, model)
@@ -47,6 +48,7 @@ def page() -> None:
         text.hint(_("Officers' decisions count in these levels: {count:,}", count=len(people.overrides)))
     read = roster.cached("notices", lambda: table.notices_without(model.specs), model.version)
     text.notices([*model.warnings(), *read, *people.notices])
+    inputs.lead_to_scale(model)
     with st.container(horizontal=True, vertical_alignment="center"):
         names = [*reversed(model.levels.names), *([None] if people.counts[None] else [])] if model.gives_levels else []
         levels = {-1: _("Everyone")} | {i: f"{model.levels.title(n)} {people.counts[n]:,}" for i, n in enumerate(names)}
@@ -90,7 +92,7 @@ def _listing(table: Table, people: DecidedPeople, rows: Integers) -> None:
 
 
 def _sheets(table: Table, people: DecidedPeople, rows: Integers) -> None:
-    first = rows[: _DEMO_SHEETS if deployment.is_demo() else MOST_SHEETS]
+    first = rows[: DEMO_SHEETS if deployment.is_demo() else MOST_SHEETS]
 
     def sheet(row: int, name: str, answers: dict[str, str]) -> Sheet:
         if (decision := people.overrides.get(row)) is None:

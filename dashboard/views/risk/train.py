@@ -114,6 +114,7 @@ def _show(work: RiskWork, result: TrainingResult) -> None:
     best = study.final.recommended
     text.answer(result.verdict)
     text.notices([*model.warnings(), *study.notices])
+    inputs.lead_to_scale(model)
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {m: _("{method} (recommended)", method=name) if m == best else name for m, name in METHODS.items()}
         fields.choice(_("Model"), titles, fields.bind(work.shown, "method", default=best))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,10 @@ from pipelines.office.decisions import Decision
 from pipelines.office.people import Mention, Person
 from pipelines.office.records import Record
 from pipelines.office.risk.roster import Roster
-from pipelines.office.store.rows import id_of
+from pipelines.office.store.rows import as_list, id_of
+from pipelines.risk.model import RiskModel
 from pipelines.risk.rules.levels import NO_LEVEL, level_title
-from pipelines.risk.scoring import ScoredPeople
+from pipelines.risk.scoring import ScoredPeople, score_answers
 from pipelines.tables.cells import Integers
 from pipelines.tables.write import Format, with_columns
 
@@ -36,14 +37,18 @@ class Saved:
     notices: list[Message]
 
 
-def _assessments(
+def assessments_of(
     who: Sequence[Person], scored: ScoredPeople, day: dt.date, author: str, *, typed_in: bool = False
 ) -> Iterator[Record]:
+    """Scored people as records, unsaved."""
     version, (places, reasons) = scored.model.version, scored.reasons()
     bases = ["\n".join(lines) for lines in reasons]
     scores = np.where(np.isnan(scored.probability), scored.total, scored.probability).tolist()
-    rows = zip(who, scored.level_names(), scores, scored.answers(), places.tolist(), scored.typed.index, strict=True)
-    for person, level, score, answers, place, row in rows:
+    lacking = scored.lacking.tolist()
+    rows = zip(
+        who, scored.level_names(), scores, scored.answers(), places.tolist(), scored.typed.index, lacking, strict=True
+    )
+    for person, level, score, answers, place, row, lacks in rows:
         yield Record(
             id=id_of(person.id, day, version),
             job="risk",
@@ -57,7 +62,9 @@ def _assessments(
             score=None if math.isnan(score) else score,
             author=author,
             basis=bases[place],
-            details={"answers": answers} | ({"typed_in": True} if typed_in else {}),
+            details={"answers": answers}
+            | ({"lacking": lacks} if lacks else {})
+            | ({"typed_in": True} if typed_in else {}),
         )
 
 
@@ -78,10 +85,39 @@ def save_person(
         if isinstance(person, Message):
             raise UserError("{reason}", reason=person)
         people.enrol(office, [person])
-        (record,) = _assessments([person], scored, day or dt.date.today(), decision.author, typed_in=typed_in)
-        records.save(office, scored.model, [record])
+        (record,) = assessments_of([person], scored, day or dt.date.today(), decision.author, typed_in=typed_in)
+        records.save(office, scored.model, [_with_listed(office, record) if typed_in else record])
         records.decide(office, record.id, decision)
     return record.id
+
+
+def _with_listed(office: Office, record: Record) -> Record:
+    """A typed assessment remembers what the roster last said, so that the same roster again does not undo it."""
+    earlier = records.select(office, "r.person = ? AND r.day <= ?", (record.person, str(record.day)))
+    for details in (one.details for one in reversed(earlier)):
+        if "listed" in details or "roster" in details:
+            return replace(record, details=record.details | {"listed": details.get("listed", details["answers"])})
+    return record
+
+
+def reassess(office: Office, model: RiskModel, record_ids: Sequence[str], author: str = "") -> int:
+    """Save today that some assessments' answers still hold, and count them. Standing decisions stay."""
+    with office.writing():
+        earlier = records.select(office, "r.id IN (SELECT value FROM json_each(?))", (as_list(record_ids),))
+        known = {person.id: person for person in people.find(office, (record.person or "" for record in earlier))}
+        earlier = [
+            r for r in earlier if r.person in known and r.details.get("answers", {}).keys() >= model.specs.keys()
+        ]
+        if not earlier:
+            return 0
+        scored = score_answers(model, [record.details["answers"] for record in earlier])
+        made = assessments_of([known[record.person or ""] for record in earlier], scored, dt.date.today(), author)
+        kept = (
+            {key: record.details[key] for key in ("listed", "typed_in") if key in record.details} for record in earlier
+        )
+        return records.save(
+            office, model, (replace(new, details=new.details | own) for new, own in zip(made, kept, strict=True))
+        )
 
 
 def save_roster(
@@ -110,7 +146,7 @@ def save_roster(
             if kept:
                 who, some = list(kept.values()), scored.take(np.array(list(kept)))
                 people.enrol(office, who)
-                records.save(office, scored.model, _assessments(who, some, day, ""))
+                records.save(office, scored.model, assessments_of(who, some, day, ""))
     return Saved(len(positions) - len(notices), notices)
 
 

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipelines.imputation.outcomes import names_outcome
 from pipelines.office.people import Mention, stored_number
 from pipelines.office.store.rows import folded
 from pipelines.office.work import Upload
+from pipelines.risk.preparing.outcome import likely_target
 from pipelines.risk.preparing.people import names_people
+from pipelines.tables.categories import find_answer
 from pipelines.tables.cells import Integers
 from pipelines.tables.checks import identifies_people
 from pipelines.tables.column import Column
@@ -49,6 +52,19 @@ class Roster:
             Mention(number, name, unit, f"{digest} {row} {folded(name)}")
             for number, name, unit, row in zip(numbers, names, units, rows, strict=True)
         ]
+
+    @property
+    def outcome(self) -> str | None:
+        """The column that says who has reoffended, if there is one."""
+        specs = self.upload.table.specs
+        return likely_target([s.name for s in specs if s.kind == "category" and names_outcome(s.name)])
+
+    def with_outcome(self) -> Integers:
+        """The rows that say yes in that column. A code such as 1 could mean either, so it is not taken."""
+        if self.outcome is None:
+            return np.empty(0, int)
+        answers = self.upload.table.frame[self.outcome]
+        return np.flatnonzero(answers == find_answer("yes", answers.cat.categories.tolist()))
 
     def positions_of(self, numbers: Collection[str], *, or_none: bool) -> Integers:
         """The rows that have one of some IDs, as the workspace keeps them, and with ``or_none`` those with no ID."""

@@ -14,6 +14,7 @@ from pipelines.office import models
 from pipelines.office.decisions import Decision, DraftDecision
 from pipelines.office.desk import Desk
 from pipelines.office.people import Mention
+from pipelines.office.risk.drafts import CheckChoices, OutcomeDraft, RosterChoices, Rows, ScaleDraft
 from pipelines.office.store.rows import folded, new_id
 from pipelines.office.work import State, Upload, Work
 from pipelines.progress import Watcher
@@ -96,7 +97,10 @@ class Trained:
 
 
 class RiskWork(Work):
-    """``roster`` has past outcomes and ``new_roster`` the people to score. ``drafts`` are by person."""
+    """``roster`` has past outcomes and ``new_roster`` the people to score. ``drafts`` are by person.
+
+    ``monthly`` is on its way into the caseload, and ``later`` checks a model. ``levels`` are edits by model version.
+    """
 
     job = "risk"
 
@@ -108,6 +112,14 @@ class RiskWork(Work):
     new_roster: Upload | None = None
     form: AssessmentDraft = Field(default_factory=AssessmentDraft)
     drafts: dict[str, AssessmentDraft] = Field(default_factory=dict)
+    starts_from_scale: bool = False
+    scale: ScaleDraft = Field(default_factory=ScaleDraft)
+    levels: dict[str, Rows] = Field(default_factory=dict)
+    monthly: Upload | None = None
+    monthly_choices: RosterChoices = Field(default_factory=RosterChoices)
+    outcomes_typed: dict[str, OutcomeDraft] = Field(default_factory=dict)
+    later: Upload | None = None
+    checking: CheckChoices = Field(default_factory=CheckChoices)
     _trained: Trained | None = PrivateAttr(default=None)
 
     @property
@@ -154,9 +166,13 @@ class RiskWork(Work):
         """The columns that a conditional treatment of a column may group by."""
         return [s.name for s in without(self._table, self.target) if s.kind in FILLABLE and s.name != column]
 
-    def plan(self) -> Plan:
+    def plan(self, *, for_export: bool = False) -> Plan:
         """How each column's blanks are treated: as the user chose, where that still suits it."""
-        return {name: self._treatment(name, found.choice) for name, found in self.recommendations().items()}
+        advice = self.recommendations()
+        return {
+            name: self._treatment(name, found.for_export if for_export else found.choice)
+            for name, found in advice.items()
+        }
 
     def _treatment(self, column: str, recommended: Choice) -> Choice:
         own = self.blanks.get(column, BlankChoices())

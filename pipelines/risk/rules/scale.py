@@ -148,6 +148,12 @@ class Scale(Record):
         """Each item as a choice among its answers."""
         return {item.column: ColumnSpec(item.column, "category", categories=item.texts) for item in self.items}
 
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The lowest and the highest total."""
+        least, most = (round(sum(float(end(item.points)) for item in self.items), _DECIMALS) for end in (min, max))
+        return least, most
+
     def fits(self, levels: Levels) -> bool:
         """Whether it is whole, as a loaded scale must show."""
         return len(set(self.columns)) == len(self.items) and all(

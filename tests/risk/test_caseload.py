@@ -1,0 +1,237 @@
+import datetime as dt
+from functools import partial
+from itertools import pairwise
+
+import pytest
+from dateutil.relativedelta import relativedelta
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from pipelines.errors import UserError
+from pipelines.office import people, records
+from pipelines.office.access import Account, NotAllowed, Office
+from pipelines.office.decisions import Decision
+from pipelines.office.desk import Desk
+from pipelines.office.people import Mention
+from pipelines.office.risk import assessments, caseload, monthly, outcomes
+from pipelines.office.risk.roster import Roster
+from pipelines.office.store.workspace import FileWorkspace, MemoryWorkspace
+from pipelines.office.work import Upload
+from pipelines.reports.risk_caseload import MonthlySummary
+from pipelines.risk.scale import ScaleLine, scale_of
+from pipelines.risk.scoring import score, score_answers
+from pipelines.tables import ReadOptions, read_table
+from tests.helpers import texts, word_text
+from tests.office.helpers import backup_of, restore
+
+LINES = ["就业,无业,3", ",在业,0", "年龄,<25,1", ",25以上,0"]
+SCALE = scale_of([ScaleLine(*line.split(",")) for line in LINES], ["普管", "严管"], [3])
+TODAY = dt.date.today()
+
+
+def day(month, plus=0):
+    """Month 0 was half a year ago."""
+    return TODAY + relativedelta(months=month - 6, day=1 + plus)
+
+
+def bring(office, month, *rows, model=SCALE, header="编号,姓名,司法所,就业,年龄", **options):
+    upload = Upload.of("r.csv", "\n".join([header, *rows]).encode(), ReadOptions(header_row=1))
+    return monthly.bring(office, Roster.of(upload), score(model, upload.table.raw), day(month), **options)
+
+
+def summary(office, month, unit=""):
+    return MonthlySummary(Desk(office), caseload.caseload(office, f"{day(month):%Y-%m}", unit))
+
+
+def listed(office, month, listing, column="ID", unit=""):
+    found = summary(office, month, unit)
+    table = found.people_table(listing, found.entries(listing))
+    assert len(table) == found.total.lists[listing]
+    return sorted(table["ID"]) if column == "ID" else dict(zip(table["ID"], table[column], strict=True))
+
+
+def person(office, number):
+    return outcomes.find_people(office, number)[0]
+
+
+def type_in(office, number, on, answers, override=None):
+    who, scored = person(office, number), score_answers(SCALE, [answers])
+    decision = Decision(scored.level_names()[0], override, "新线索" if override else "")
+    assessments.save_person(
+        office, Mention(who.number, who.name, who.unit, ""), scored, decision, day=on, typed_in=True
+    )
+
+
+FIRST = ["A1,甲,东,在业,30", "A2,乙,东,在业,24", "A3,丙,西,无业,40", "A4,丁,西,,40"]
+SECOND = ["A1,甲,东,无业,31", "A2,乙,西,在业,24", "A4,丁,西,,41", "A5,戊,东,在业,50"]
+
+
+@pytest.fixture
+def office():
+    office = Office(MemoryWorkspace())
+    bring(office, 0, *FIRST)
+    return office
+
+
+def test_a_month_says_who_came_went_moved_and_why(office):
+    assert listed(office, 0, "arrived") == []
+    bring(office, 1, *SECOND)
+    assert listed(office, 1, "arrived", "Details") == {"A2": "Came from another unit", "A5": "Arrived"}
+    assert listed(office, 1, "left", "Details") == {"A2": "Went to another unit", "A3": "No longer on the roster"}
+    assert listed(office, 1, "changed", "Because") == {"A1": "就业: 在业 → 无业 (+3 points)"}
+    assert listed(office, 1, "lacking", "Missing answers") == {"A4": "就业"}
+    assert summary(office, 1).total.levels == {"严管": 1, "普管": 2, None: 1}
+    assert listed(office, 1, "everyone", unit="西") == ["A2", "A4"]
+    assert listed(office, 0, "everyone", "Level") == {"A1": "普管", "A2": "普管", "A3": "严管", "A4": "No level"}
+
+
+def test_only_a_real_reassessment_puts_off_the_next(office):
+    bring(office, 5, *SECOND)
+    assert listed(office, 5, "due") == ["A2", "A4"]  # A2 only moved, and A4 only had a birthday.
+    caseload.set_reassessment_months(office, 12)
+    assert listed(office, 5, "due") == []
+    caseload.set_reassessment_months(office, 3)
+    assessments.reassess(office, SCALE, [entry.record for entry in summary(office, 5).entries("due")])
+    assert listed(office, 5, "due") == []
+
+
+def test_typed_answers_and_overrides_outlive_the_next_roster(office):
+    summary(office, 0)
+    type_in(office, "A4", day(0), {"就业": "无业", "年龄": "40"})
+    type_in(office, "A1", day(0, 9), {"就业": "在业", "年龄": "20"}, override="严管")
+    assert summary(office, 0).total.levels == {"严管": 3, "普管": 1}
+    bring(office, 1, *FIRST)
+    assert (listed(office, 1, "lacking"), listed(office, 1, "changed")) == ([], [])
+    assert listed(office, 1, "everyone", "Level")["A1"] == "严管 (officer's decision; computed 普管)"
+    bring(office, 2, *FIRST[:3], "A4,丁,西,在业,40")
+    assert listed(office, 2, "changed", "Because") == {"A4": "就业: 无业 → 在业 (-3 points)"}
+
+
+def test_a_decision_on_a_record_shows_in_the_month_at_once(office):
+    bring(office, 1, *SECOND)
+    newcomer = next(entry for entry in summary(office, 1).entries("everyone") if entry.person.number == "A2")
+    records.decide(office, newcomer.record, Decision("普管", "严管", "新线索", 1))
+    assert listed(office, 1, "changed", "Because")["A2"] == "officer's decision: 新线索"
+
+
+def test_a_corrected_file_replaces_its_month_and_removal_leaves_decisions(office):
+    bring(office, 1, "A1,甲,东,无业,30", "A9,错,东,在业,30")
+    bring(office, 1, *FIRST)
+    assert (listed(office, 1, "changed"), listed(office, 1, "arrived"), outcomes.find_people(office, "A9")) == (
+        [],
+        [],
+        [],
+    )
+    type_in(office, "A2", day(1), {"就业": "在业", "年龄": "24"}, override="严管")
+    with pytest.raises(UserError, match="Bring rosters in order"):
+        bring(office, 0, *FIRST)
+    monthly.remove(office, f"{day(1):%Y-%m}")
+    assert caseload.months(office) == [f"{day(0):%Y-%m}"]
+    assert summary(office, 0).total.levels["严管"] == 2
+
+
+def test_one_townships_file_says_nothing_of_the_others(office):
+    bring(office, 1, FIRST[0])
+    assert (listed(office, 1, "left"), listed(office, 1, "everyone")) == (["A2"], ["A1", "A3", "A4"])
+    assert "so their last one counts: 西" in texts(summary(office, 1).warnings)
+    bring(office, 1, "A2,乙,西,在业,24", FIRST[2])
+    assert listed(office, 1, "left", "Details") == {"A2": "Went to another unit", "A4": "No longer on the roster"}
+    bring(office, 2, FIRST[0], is_whole=True)
+    assert listed(office, 2, "everyone") == ["A1"]
+
+
+def test_doubtful_rows_are_named_and_no_one_seems_to_leave(office):
+    notices = texts(bring(office, 1, "A1,申,东,在业,30", *FIRST[1:], FIRST[1], ",己,东,在业,30"))
+    assert all(
+        cause in notices for cause in ("The ID A1 is 甲", "same person as row 3", "Row 7 was not saved. It has no ID")
+    )
+    assert (listed(office, 1, "left"), listed(office, 1, "everyone")) == ([], ["A1", "A2", "A3", "A4"])
+    with pytest.raises(UserError, match="this roster has none"):
+        bring(office, 2, "甲,在业,30", header="姓名,就业,年龄")
+
+
+def test_an_officer_reaches_only_their_own_unit(office):
+    east, other = Office(office.workspace, Account("a", "officer", "东")), person(office, "A3")
+    outcomes.record(office, other.id, "reoffended", day(1))
+    assert listed(east, 0, "everyone") == ["A1", "A2"]
+    assert (outcomes.recorded(east), outcomes.find_people(east, "A3"), caseload.stays(east, other.id)) == ([], [], [])
+    assert len(outcomes.follow_up(east, SCALE, ["reoffended"]).frame) == 2
+    with pytest.raises(NotAllowed):
+        caseload.entries(east, summary(office, 0).month, "everyone")
+    with pytest.raises(UserError):
+        outcomes.record(east, other.id, "recalled", day(1))
+    outcomes.delete(east, outcomes.recorded(office)[0].id)
+    assert "belongs to another unit" in texts(bring(east, 0, *FIRST, is_whole=True))
+    monthly.remove(east, f"{day(0):%Y-%m}")
+    assert (len(outcomes.recorded(office)), listed(office, 0, "everyone")) == (1, ["A3", "A4"])
+
+
+def test_outcomes_count_only_after_the_assessment_and_within_the_limit(office):
+    for number, kind, when in [("A1", "reoffended", day(-1)), ("A2", "recalled", day(1)), ("A3", "reoffended", day(5))]:
+        for _twice in range(2):
+            outcomes.record(office, person(office, number).id, kind, when)
+    bring(
+        office,
+        5,
+        *(f"{row},否" for row in FIRST),
+        "A5,戊,东,在业,50,是",
+        header="编号,姓名,司法所,就业,年龄,是否再犯罪",
+        with_outcomes=True,
+    )
+    followed = partial(outcomes.follow_up, office, SCALE)
+    assert len(outcomes.recorded(office)) == 4
+    assert (len(followed(["reoffended"]).frame), followed(["reoffended"]).outcomes) == (5, 2)
+    assert (len(followed(outcomes.ADVERSE, 3).frame), followed(outcomes.ADVERSE, 3).outcomes) == (4, 1)
+
+
+def test_the_documents_hold_the_month_and_the_models_warning(office):
+    bring(office, 1, *SECOND)
+    found = summary(office, 1)
+    word, book = (
+        word_text(found.to_word()),
+        {name: read_table(found.to_excel(), ReadOptions(sheets=(name,))).frame for name in ("By unit", "Everyone")},
+    )
+    assert all(part in word for part in (found.headline, "就业: 在业 → 无业 (+3 points)", "not been checked"))
+    assert book["By unit"][["People", "严管", "Arrived"]].to_numpy().tolist() == [[4, 1, 2], [2, 1, 1], [2, 0, 1]]
+    assert book["Everyone"]["warnings"].astype(str).str.contains("not been checked").all()
+    assert word_text(found.sheets("everyone")).count("not been checked") == 4
+
+
+def test_a_newer_backup_completes_the_caseload_and_a_forgotten_person_leaves_it(tmp_path):
+    office, other = (Office(FileWorkspace(tmp_path / name)) for name in "ab")
+    for one in (office, other):
+        bring(one, 0, *FIRST)
+        summary(one, 0)
+    bring(office, 1, *SECOND)
+    summary(office, 1)
+    outcomes.record(office, person(office, "A1").id, "reoffended", day(2))
+    restore(other, backup_of(office))
+    assert all(summary(other, month).units_table().equals(summary(office, month).units_table()) for month in (0, 1))
+    assert outcomes.recorded(other) == outcomes.recorded(office)
+    people.forget(other, person(other, "A1").id)
+    assert (listed(other, 1, "everyone"), outcomes.recorded(other)) == (["A2", "A4", "A5"], [])
+
+
+ROSTERS = st.dictionaries(
+    st.sampled_from("12345678"), st.tuples(st.sampled_from("东西"), st.sampled_from(["无业", "在业"])), min_size=1
+)
+
+
+@settings(max_examples=15, phases=[Phase.generate])
+@given(st.lists(st.tuples(st.booleans(), ROSTERS), min_size=2, max_size=5))
+def test_every_month_is_the_difference_between_its_roster_and_the_one_before(steps):
+    office, months = Office(MemoryWorkspace()), []
+    for is_correction, roster in steps:
+        months[len(months) - is_correction :] = [roster]
+        rows = [f"B{n},名{n},{unit},{job},30" for n, (unit, job) in roster.items()]
+        bring(office, len(months) - 1, "C1,常,东,在业,30", "C2,驻,西,在业,30", *rows)
+    for month, (before, after) in enumerate(pairwise(months), start=1):
+        was, now = ({(f"B{n}", unit) for n, (unit, _job) in roster.items()} for roster in (before, after))
+        assert listed(office, month, "arrived") == sorted(number for number, _unit in now - was)
+        assert listed(office, month, "left") == sorted(number for number, _unit in was - now)
+        assert listed(office, month, "changed") == sorted(
+            f"B{n}" for n in after if n in before and before[n][1] != after[n][1]
+        )
+        assert summary(office, month).total.levels["严管"] == sum(job == "无业" for _unit, job in after.values())
+        found = summary(office, month)
+        assert found.entries("everyone", slice(1, 4)) == found.entries("everyone")[1:4]
