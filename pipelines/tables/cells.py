@@ -243,11 +243,3 @@ class Grid:
         """The tidied cells of a few rows."""
         columns = [column.tidied.take(column.codes[positions]).to_pylist() for column in self.columns]
         return [list(row) for row in zip(*columns, strict=True)]
-
-
-def columns_of(rows: list[list[str]], width: int) -> list[pa.Array]:
-    """Rows of text as ``width`` encoded Arrow columns, short rows padded with blanks."""
-    return [
-        pa.array([row[i] if i < len(row) else "" for row in rows], pa.string()).dictionary_encode()
-        for i in range(width)
-    ]

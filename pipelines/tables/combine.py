@@ -58,10 +58,10 @@ def _stack(parts: dict[str, Layout], headers: dict[str, dict[str, str]]) -> Layo
     # Row numbers stay distinct and readable: row 5 of the second part is 1005, and of the third 2005.
     step = 10 ** max(3, len(str(max(part.rows[-1] for part in parts.values()))))
     starts = dict(zip(parts, range(0, step * len(parts), step), strict=True))
-    sizes = [
+    sizes: list[object] = [
         Message("{name} ({count:,} rows, from {row})", name=name, count=len(part.rows), row=starts[name] + part.rows[0])
-        for name, part in parts.items()
-    ]
+        for name, part in list(parts.items())[:40]
+    ] + ["…"] * (len(parts) > 40)
     notices = [Message("Read as one table, with {step} added to the row numbers of each next part: {parts}",
                        step=step, parts=sizes)]  # fmt: skip
     columns, units = {}, {}

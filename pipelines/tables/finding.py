@@ -4,7 +4,8 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
@@ -33,14 +34,25 @@ class Found:
     notices: list[Message]
 
 
-def read_grids(source: Source, options: ReadOptions) -> list[Grid]:
-    """Every cell of a file, or of each sheet that is visible or that the user named."""
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Turn running out of memory into a message."""
     try:
-        with open_source(source, most_megabytes=options.limits.megabytes) as file:
-            size = file.seek(0, io.SEEK_END)
-            grids = _read_by_content(file, size, options)
+        yield
     except MemoryError as error:
         raise UserError("The table is too large for this computer's memory. Split it into smaller files.") from error
+
+
+def read_grids(source: Source, options: ReadOptions) -> list[Grid]:
+    """Every cell of a file, or of each sheet that is visible or that the user named."""
+    grids: list[Grid] = []
+    with within_memory(), open_source(source, most_megabytes=options.limits.megabytes) as file:
+        size, columns = file.seek(0, io.SEEK_END), 0
+        for grid in _read_by_content(file, size, options):
+            grids.append(grid)
+            columns += len(grid.columns)
+            if columns > 10 * options.limits.columns:
+                raise UserError("The workbook has too many sheets. Choose the ones to read, or split it.")
     _check_texts(grids, size, options.limits)
     return grids
 
@@ -105,10 +117,13 @@ def _promise(name: str, layout: Layout) -> tuple[int, ...]:
     return width > 2 and is_plain, has_fields, layout.has_header, is_plain, len(layout.rows) * width
 
 
-def _read_by_content(file: BinaryIO, size: int, options: ReadOptions) -> list[Grid]:
+def _read_by_content(file: BinaryIO, size: int, options: ReadOptions) -> Iterable[Grid]:
     file.seek(0)
     if file.read(2) == b"\x1f\x8b":
         file = _unzipped(file, size, options.limits)
+        # A workbook inside must not unpack by the same ratio once more.
+        most = min(options.limits.unpacked_megabytes, 64 + 100 * size // 2**20)
+        options = replace(options, limits=replace(options.limits, unpacked_megabytes=most))
     file.seek(0)
     start = file.read(2048)
     file.seek(0)
@@ -127,10 +142,10 @@ def _read_by_content(file: BinaryIO, size: int, options: ReadOptions) -> list[Gr
     if start.startswith((b"%PDF", b"{\\rtf", b"\x89PNG", b"\x1f\x8b", b"\xff\xd8\xff")):
         raise not_a_table()
     opening = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
-    return _read_markup(file, options) if opening.startswith(_MARKUP) else [read_delimited(file, options)]
+    return _read_markup(file, size, options) if opening.startswith(_MARKUP) else [read_delimited(file, options)]
 
 
-def _read_markup(file: BinaryIO, options: ReadOptions) -> list[Grid]:
+def _read_markup(file: BinaryIO, size: int, options: ReadOptions) -> list[Grid]:
     from pipelines.tables.readers.web_page import read_web_page
     from pipelines.tables.readers.xml_2003 import read_xml_2003
 
@@ -139,6 +154,7 @@ def _read_markup(file: BinaryIO, options: ReadOptions) -> list[Grid]:
         data = file.read().decode(encoding).lstrip("\ufeff \t\r\n").encode()
     except (ValueError, LookupError) as error:
         raise not_a_table() from error
+    options.limits.check_unpacked(20 * data.count(b"<"), size)
     read = read_xml_2003 if re.search(rb"<(\w+:)?Workbook\s[^>]*office:spreadsheet", data[:8192]) else read_web_page
     return [replace(grid, encoding=encoding) for grid in read(data, options)]
 

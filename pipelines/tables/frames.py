@@ -1,5 +1,6 @@
 """Any DataFrame, raw or typed, to the typed one that models work on."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -49,8 +50,11 @@ def conform(frame: pd.DataFrame, specs: Sequence[ColumnSpec], *, strict: bool = 
     """
     frame = frame.rename(columns=str)
     headers = require_columns([spec.name for spec in specs], frame.columns)
+    repeats = defaultdict(list)
+    for other, cells in frame.items():
+        repeats[look_of(cells).repeats] += [] if other in headers else [other]
     for name, header in headers.items():
-        rivals = [other for other, cells in frame.items() if look_of(cells).repeats == header and other not in headers]
+        rivals = repeats[header]
         if any(not as_text(frame[[other]])[other].equals(as_text(frame[[header]])[header]) for other in rivals):
             raise AmbiguousColumn(name, [header, *rivals])
     typed = _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=strict)

@@ -173,7 +173,7 @@ def _check_lengths(grid: Grid, filled: list[Mask], keep: Mask, header: Integers)
     """In a text file, a line with too many cells has shifted values, and one with too few may have."""
     if grid.lengths is None:
         return []
-    width = int(grid.lengths[header].max())
+    width = min(int(grid.lengths[header].max()), len(filled))
     for column in filled[width:]:
         if (column & keep).any():
             raise UserError(

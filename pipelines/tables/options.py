@@ -38,6 +38,11 @@ class Limits:
                 cells=self.cells,
             )
 
+    def check_spread(self, spanned: int, filled: int) -> None:
+        """Refuse a few cells that span a vast, nearly empty table."""
+        if spanned > 2**20 + 50 * filled:
+            raise UserError("The cells are scattered over a huge area. Copy the table alone into a new file.")
+
     def check_unpacked(self, unpacked: int, packed: int) -> None:
         """Refuse a compressed file that unpacks to too much, or to far more than real tables do."""
         if unpacked > min(self.unpacked_megabytes * 2**20, 64 * 2**20 + 100 * packed):

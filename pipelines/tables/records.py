@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from pipelines.errors import UserError
 from pipelines.i18n import Message
 from pipelines.tables.cells import Cells, Grid, Integers, Mask, in_parallel, matches
 from pipelines.tables.header import looks_like_value
@@ -28,6 +29,7 @@ _SIGNATURE = (
 )
 _SECTION = r"^[一二三四五六七八九十]{1,3}、|^\([一二三四五六七八九十]{1,3}\)"
 _FAR_ROWS = 100
+_MOST_ROWS = 100_000
 
 
 def drop_other_rows(
@@ -42,12 +44,15 @@ def drop_other_rows(
         cells = grid.columns[place]
         marked = cells.matching(f"{_TOTAL}|{_GROUP_TOTAL}" + (f"|{_SIGNATURE}" if place < 3 else ""))
         marked[cells.codes[head]] |= matches(cells.tidied.take(cells.codes[head]), ".") & (place < 3)
+        marked &= cells.counts <= _MOST_ROWS // 2 if marked.any() else False  # So common a text is an answer.
         return np.flatnonzero(marked.take(cells.codes) & keep) if marked.any() else head[:0]
 
     # Such rows have a telling word, or else are nearly empty.
     occupied = np.flatnonzero(keep)
-    sparse = occupied[cells_in_row[occupied] <= min(4, width // 2)]
-    positions = np.unique(np.concatenate([*in_parallel(suspects, range(len(named))), sparse[-5000:], occupied[-5:]]))
+    sparse = occupied[cells_in_row[occupied] <= min(4, width // 2)][-min(5000, 2**20 // len(named)) :]
+    positions = np.unique(np.concatenate([*in_parallel(suspects, range(len(named))), sparse, occupied[-5:]]))
+    if len(positions) > _MOST_ROWS or len(positions) * len(named) > 40 * _MOST_ROWS:
+        raise UserError("Too many rows look like totals, headers or notes. Export the records alone.")
     numbered = any(row[0] in ("序号", "No.") for row in heads)
     last_full = occupied[cells_in_row[occupied] > max(width // 2, 1)].max(initial=-1)
     usual = float(np.median(cells_in_row[occupied[:1000]])) if len(occupied) else 0

@@ -20,7 +20,7 @@ from pipelines.tables.column import Column, read_column
 from pipelines.tables.combine import combine
 from pipelines.tables.dates import iso_date
 from pipelines.tables.fields import find_column, match_columns
-from pipelines.tables.finding import find_in_files, find_tables
+from pipelines.tables.finding import find_in_files, find_tables, within_memory
 from pipelines.tables.kinds import Kind
 from pipelines.tables.layout import Layout, SetAside, distinct_names
 from pipelines.tables.options import ReadOptions
@@ -116,6 +116,7 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
     return read_tables([("", source)], options)
 
 
+@within_memory()
 def read_tables(files: Sequence[tuple[str, Source]], options: ReadOptions | None = None) -> Table:
     """Read named files as one table. If there are several, `Table.source` is the column that names each row's.
 

@@ -8,14 +8,16 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from pipelines.errors import UserError
-from pipelines.tables.cells import CODED_TEXT, Cells, Grid, columns_of, in_parallel
+from pipelines.tables.cells import CODED_TEXT, Cells, Grid, in_parallel
 from pipelines.tables.options import Limits, ReadOptions
 
 SEPARATORS = (",", "\t", ";", "|")
@@ -23,6 +25,7 @@ _TYPED_BY_HAND = {"，": "，", " ": r"(?<=\S)[ \u3000]+(?=\S)"}
 NO_SEPARATOR = "\x1f"
 _SAMPLE_BYTES = 2**16
 _BLOCK_BYTES = 2**22
+_MOST_ODD_LINES = 1_000_000
 
 csv.field_size_limit(_BLOCK_BYTES)
 
@@ -151,11 +154,12 @@ def _parse(
 ) -> Grid:
     """Arrow reads the lines that have a cell for each type; the others are parsed apart and put back in place."""
     width = len(types)
-    odd: dict[int, list[str]] = {}
+    odd: dict[int, int] = {}  # a line's place in the file -> its place among the distinct odd lines
+    lines: dict[str, int] = {}
 
     def keep(line: pyarrow.csv.InvalidRow) -> str:
-        odd[line.number - 1] = (_rows(line.text, separator) or [[]])[0]
-        return "skip"
+        odd[line.number - 1] = lines.setdefault(line.text, len(lines))
+        return "skip" if len(odd) <= _MOST_ODD_LINES else "error"
 
     def read(*, ragged: bool) -> pa.Table:
         names = [str(i) for i in range(width)]
@@ -180,16 +184,30 @@ def _parse(
     try:
         table = read(ragged=False)
     except pa.ArrowInvalid:
-        table = read(ragged=True)
+        try:
+            table = read(ragged=True)
+        except pa.ArrowInvalid as error:
+            if len(odd) <= _MOST_ODD_LINES:
+                raise
+            raise UserError(
+                "More than {limit:,} lines differ from the others in their number of cells. Export the file again.",
+                limit=_MOST_ODD_LINES,
+            ) from error
     regular, columns = table.num_rows, table.columns
     lengths = np.full(regular + len(odd), width)
-    lengths[list(odd)] = [len(row) for row in odd.values()]
+    rows, places = [(_rows(line, separator) or [[]])[0] for line in lines], np.array(list(odd.values()), int)
+    lengths[list(odd)] = np.array(list(map(len, rows)), int)[places]
     options.limits.check_shape(len(lengths), int(lengths.max(initial=1)))
     if odd:
+        # Blank cells past the usual width would only make empty columns.
+        rows = [row if any(row[width:]) else row[:width] for row in rows]
+        options.limits.check_spread(len(lengths) * max(map(len, rows)), int(lengths.sum()))
         blank = pa.DictionaryArray.from_arrays(np.zeros(regular, np.int32), [""])
+        padded = list(zip_longest([""] * width, *rows, fillvalue=""))
+        extras = (pa.array(cells[1:], pa.string()).dictionary_encode().take(places) for cells in padded)
         columns = [
             pa.chunked_array([*columns[i].chunks, extra.cast(types[i])] if i < width else [blank, extra])
-            for i, extra in enumerate(columns_of(list(odd.values()), max(width, lengths.max())))
+            for i, extra in enumerate(extras)
         ]
     cells = in_parallel(Cells.from_arrow, columns)
     # Checking the distinct texts is a third cheaper than having Arrow check every cell as it reads.
@@ -204,13 +222,15 @@ def _parse(
 
 def _check_quotes(file: BinaryIO, encoding: str, separator: str, grid: Grid, width: int) -> None:
     """A quotation mark that never closes swallows the rows below it, so cells with line breaks are checked."""
-    if not any(column.matching(r"[\r\n]", tidied=False).any() for column in grid.columns):
+    broken = [column.texts.filter(column.matching(r"[\r\n]", tidied=False)) for column in grid.columns]
+    if not any(map(len, broken)):
         return
+    may_hold_rows = any(pc.any(pc.match_substring(texts, separator)).as_py() for texts in broken)
     row = 1
     try:
         with _records(file, encoding, separator, strict=True) as records:
             for record in records:
-                if any("\n" in cell or "\r" in cell for cell in record) and _is_several(record, separator, width):
+                if may_hold_rows and _is_several(record, separator, width):
                     raise csv.Error
                 row += 1
     except csv.Error as error:
@@ -221,6 +241,8 @@ def _check_quotes(file: BinaryIO, encoding: str, separator: str, grid: Grid, wid
 
 def _is_several(record: list[str], separator: str, width: int) -> bool:
     """Two stray marks pair up. Then each line between them has a whole row's separators, as no real text does."""
-    lines = [line for line in re.split("[\r\n]+", separator.join(record)) if line]
-    whole = sum(line.count(separator) == width - 1 for line in lines)
-    return width > 1 and whole * (width - 1) > 2 and whole > 0.8 * len(lines) and len(lines) > 1
+    lines = separator.join(record).splitlines()
+    if len(lines) < 2:
+        return False
+    counts = [line.count(separator) for line in lines if line]
+    return counts.count(width - 1) * (width - 1) > 2 and counts.count(width - 1) > max(1, 0.8 * len(counts))

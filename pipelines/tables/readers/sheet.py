@@ -91,6 +91,7 @@ class Sheet:
         columns = _filled([batch.columns for batch in batches], _LAST_COLUMN)
         options.limits.check_shape(len(filled_rows), len(columns))
         rows = np.union1d(filled_rows, filled_rows[:-1] + 1)
+        options.limits.check_spread(len(rows) * len(columns), sum(len(batch.rows) for batch in batches))
         texts, codes = _laid_out(batches, rows, columns)
         self._fill_merged(codes, rows, columns, filled_rows)
         formats = _formats(batches)

@@ -3,6 +3,7 @@
 import io
 import struct
 from array import array
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -22,7 +23,7 @@ _LABEL, _RICH_LABEL, _BOOL_ERR = 0x204, 0xD6, 0x205
 _FIRST_OWN_FORMAT = 59
 
 
-def read_xls(file: BinaryIO, options: ReadOptions) -> list[Grid]:
+def read_xls(file: BinaryIO, options: ReadOptions) -> Iterator[Grid]:
     """The sheets that the user named, or else all that are visible."""
     data = file.read()
     protected = UserError("The workbook is protected by a password. Save a copy without one.")
@@ -42,12 +43,10 @@ def read_xls(file: BinaryIO, options: ReadOptions) -> list[Grid]:
         own = {key: one.format_str for key, one in book.format_map.items() if key >= _FIRST_OWN_FORMAT}
         formats = [own.get(one.format_key) or BUILT_IN.get(one.format_key, GENERAL) for one in book.xf_list]
         ends = dict(zip(sorted(starts), [*sorted(starts)[1:], book.base + book.stream_len], strict=True))
-        grids = []
         for name in sheets_to_read(names, hidden, options):
             start = starts[names.index(name)]
             records = _Records(book.mem[start : ends.pop(start)])
-            grids.append(_sheet(records, book, strings, formats).grid("xls", name, names, options))
-        return grids
+            yield _sheet(records, book, strings, formats).grid("xls", name, names, options)
     except (UserError, MemoryError):
         raise
     except Exception as error:  # xlrd meets a damaged file with errors of any class.

@@ -35,13 +35,13 @@ class _Book:
     is_uncalculated: bool
 
 
-def read_xlsx(file: BinaryIO, options: ReadOptions) -> list[Grid]:
+def read_xlsx(file: BinaryIO, options: ReadOptions) -> Iterator[Grid]:
     """The sheets that the user named, or else all that are visible."""
     try:
         with zipfile.ZipFile(file) as archive:
             members = archive.infolist()
             options.limits.check_unpacked(sum(m.file_size for m in members), file.seek(0, 2))
-            return _read(_Package(archive), options)
+            yield from _read(_Package(archive), options)
     except UserError:
         raise
     except (
@@ -87,7 +87,7 @@ class _Package:
         }
 
 
-def _read(package: _Package, options: ReadOptions) -> list[Grid]:
+def _read(package: _Package, options: ReadOptions) -> Iterator[Grid]:
     if "mimetype" in package or "xl/workbook.bin" in package:
         raise UserError("ODS and XLSB workbooks are not read. Save the file as XLSX.")
     path = dict(package.links("").values())["officeDocument"]
@@ -109,15 +109,14 @@ def _read(package: _Package, options: ReadOptions) -> list[Grid]:
         counts_from_1904=any(one.get("date1904") in _TRUE for one in index.iterfind("{*}workbookPr")),
         is_uncalculated=any(one.get("fullCalcOnLoad") in _TRUE for one in index.iterfind("{*}calcPr")),
     )
-    grids, cells = [], 0
+    cells = 0
     for name in chosen:
         sheet = Sheet()
         for piece in in_turn(lambda block: _piece(*block, book), _numbered(package.blocks(paths[name], b"row"))):
             sheet.add(piece)
             cells += sum(len(batch.rows) for batch in piece.batches)
             options.limits.check_cells(cells)
-        grids.append(sheet.grid("xlsx", name, list(paths), options))
-    return grids
+        yield sheet.grid("xlsx", name, list(paths), options)
 
 
 def _formats(styles: Any) -> list[str]:
