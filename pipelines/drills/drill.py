@@ -32,7 +32,7 @@ _HEADERS = {
     "scenario": "演练情景 情景 场景 scenario",
     "participants": "参演人员 参加人员 participants",
     "remarks": "备注 remarks",
-    "expert_grade": "专家评定 专家等级 评估等级 评定等级",
+    "expert_grade": "专家评定 专家等级 评估等级",
 }
 
 
@@ -58,10 +58,13 @@ class Drill(BaseModel):
     spans: dict[str, tuple[str, str]] = {}
 
     def add_sheets(self, sheets: Iterable[Sheet]) -> None:
-        """Take more sheets. One from an evaluator who already has one is their correction of it."""
+        """Take more sheets. One from an evaluator who already has one is their correction of it.
+
+        One with no name is always another evaluator's, unless the very same is already here.
+        """
         self.sheets = [sheet for sheet in self.sheets if sheet.evaluator or any(sheet.answers.values())]
         earlier = {sheet.evaluator: sheet for sheet in self.sheets if sheet.evaluator}
-        for sheet in sheets:
+        for sheet in [sheet for sheet in sheets if sheet not in self.sheets]:
             if old := earlier.pop(sheet.evaluator, None):
                 old.answers, old.notes = sheet.answers, sheet.notes
             else:
@@ -78,7 +81,10 @@ class Drill(BaseModel):
 
     def evaluators(self) -> list[str]:
         """A different name for each sheet."""
-        names = [sheet.evaluator.strip() or _("Evaluator {number}", number=i) for i, sheet in enumerate(self.sheets, 1)]
+        names = [
+            sheet.evaluator.strip() or sheet.source or _("Evaluator {number}", number=i)
+            for i, sheet in enumerate(self.sheets, 1)
+        ]
         return [f"{name} ({i})" if names.count(name) > 1 else name for i, name in enumerate(names, 1)]
 
     def log(self, model: DrillModel) -> tuple[list[Moment], list[Span], list[Message]]:

@@ -46,7 +46,7 @@ class Review:
     def basis(self) -> str:
         """Why the drill got its grade."""
         if self.rank == NO_GRADE:
-            return " ".join(self.problems)
+            return " ".join([*self.problems[:5], *"…" * (len(self.problems) > 5)])
         vetoes = [
             one.name for one, missed in zip(self.model.indicators, self._one.marks.vetoed[:, 0], strict=True) if missed
         ]

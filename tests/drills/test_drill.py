@@ -36,7 +36,9 @@ def test_an_offices_own_sheet_comes_back_ticked():
     text = "评估人：王五\n环节,检查内容,分值,评估结果,,\n,,,符合,基本符合,不符合\n"
     text += "准备,记录完整,5,{},,\n实施,记录完整,5,,{},\n"
     (sheet,) = read_sheets(standards(text.format("", "")), "file", text.format("√", "√").encode())
-    assert sheet == Sheet(evaluator="王五", answers={"准备·记录完整": "符合", "实施·记录完整": "基本符合"})
+    assert sheet == Sheet(
+        evaluator="王五", source="file", answers={"准备·记录完整": "符合", "实施·记录完整": "基本符合"}
+    )
 
 
 @pytest.mark.parametrize(
@@ -47,6 +49,20 @@ def test_one_file_may_hold_every_evaluator(text):
     model = standards("指标,方向,单位,标准值,零分值,顺序\n用时,low,分钟,4,12,\n引导,high,,,,否;是\n")
     drill = Drill(sheets=read_sheets(model, "file", text.encode()))
     assert (drill.evaluators(), drill.review(model).score) == (["评估员甲", "评估员乙"], 87.5)
+
+
+def test_only_a_tick_takes_its_columns_answer_and_unsigned_sheets_never_replace_each_other():
+    model, drill = standards("检查内容,标准,分值,符合,不符合\n用时,4分钟内,5,,\n引导,,5,,\n"), Drill()
+    for ticks in ("×,", "√,×", "√,×", ",√"):
+        drill.add_sheets(
+            read_sheets(model, "评估表.csv", f"检查内容,符合,不符合\n用时,6分钟,\n引导,{ticks}\n".encode())
+        )
+    assert [tuple(sheet.answers.values()) for sheet in drill.sheets] == [
+        ("6分钟", "×"),
+        ("6分钟", "符合"),
+        ("6分钟", "不符合"),
+    ]
+    assert drill.evaluators()[0] == "评估表 (1)"
 
 
 def test_a_row_of_a_file_keeps_its_own_facts_and_units():

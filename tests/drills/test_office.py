@@ -132,6 +132,8 @@ def test_a_files_row_keeps_its_decision_through_a_corrected_file_and_a_batch_sav
     work.open_row(office, batch := bring(9), 0)
     assert (work.form.drill.sheets[0].answers["疏散用时"], work.form.drill.remarks) == ("9", "雨天")
     evaluations.save(office, work.form, MODEL)
+    work.next_drill()
+    assert work.drafts == {}
     assert (batch.save(office), batch.save(office)) == (1, 1)
     assert [(one.name, one.final) for one in records.select(office)] == [("甲", "差"), ("丙", "优")]
     assert batch.export(office, "csv").iloc[0][["grade", "final grade", "reason"]].tolist() == ["良", "差", "通道上锁"]

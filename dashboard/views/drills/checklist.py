@@ -92,7 +92,7 @@ def show() -> None:
     text.hint(
         _(
             "Give a measured item a standard, which earns its weight, and a limit, which earns nothing. "
-            "Give a ticked item its answers instead, from worst to best. Points fall evenly between."
+            "Give a ticked item its answers instead, from low to high. Points fall evenly between."
         )
     )
     with st.container(horizontal=True):

@@ -130,9 +130,9 @@ def _finish(work: DrillWork, found: Review) -> None:
     if is_saving:
         evaluations.save(office, work.form, model)
         st.rerun()
-    if saved := records.record(office, draft.id):
+    if records.record(office, draft.id):
         with st.container(horizontal=True, vertical_alignment="center"):
-            if draft.is_saved_as(office, saved, model):
+            if draft.is_saved:
                 st.badge(_("Saved."), icon=":material/check:", color="green")
                 st.button(_("Start another drill"), on_click=work.next_drill, key="next-drill", icon=":material/add:")
                 navigation.button_to("drill-register", primary=False)

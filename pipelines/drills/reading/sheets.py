@@ -38,22 +38,21 @@ _ANSWER = (
 )
 _NOTE = ("问题与说明", "Problems and notes", "备注", "存在问题", "扣分原因", "问题", "note", "notes")
 _SIGNED = re.compile(rf"(?:{'|'.join(EVALUATOR)})(?:签[名字])? ?: ?([^\s:_]+)(?=\s|$)")
+_TICK = re.compile("[√✓✔☑●○◯▲vVyY是]")
 _MOST_SHEETS = 60
 
 
 class Sheet(BaseModel):
-    """What one evaluator wrote, by indicator, as it was typed."""
+    """What one evaluator wrote, by indicator, as it was typed. ``source`` is the file or tab that it came from."""
 
     evaluator: str = ""
+    source: str = ""
     answers: dict[str, str] = {}
     notes: dict[str, str] = {}
 
 
 def read_sheets(model: DrillModel, name: str, source: Source) -> list[Sheet]:
-    """One drill's sheets from a file with a row for each item, or else with a row for each evaluator.
-
-    An evaluator who wrote no name is known by the workbook's tab, or by the file's ``name``.
-    """
+    """One drill's sheets from a file with a row for each item, or else with a row for each evaluator."""
     forms = read_forms(source, [*model.specs, *_ANSWER, *_NOTE, *HEADERS["indicator"].split()])
     stem = PurePath(name).stem
     if 2 * len(match_columns(model.specs, forms[0].cells.columns)) > len(model.specs):
@@ -75,11 +74,14 @@ def read_sheets(model: DrillModel, name: str, source: Source) -> list[Sheet]:
         note = next(iter(match_columns(_NOTE, rows.columns, refuse_rivals=False).values()), None)
         for header, answers in _answers(model, rows).items():
             labelled = form.cells[form.cells.isin(EVALUATOR).any(axis=1)].get(answers.name, [])
-            names = (header, *labelled, signed and signed[1], len(fitting) > 1 and form.name, stem)
+            names = (header, *labelled, signed and signed[1])
             notes = {item: said for item, said in rows[note].items() if said} if note else {}
             sheets.append(
                 Sheet(
-                    evaluator=str(next(filter(None, names), "")), answers=answers[answers != ""].to_dict(), notes=notes
+                    evaluator=str(next(filter(None, names), "")),
+                    source=form.name if len(fitting) > 1 else stem,
+                    answers=answers[answers != ""].to_dict(),
+                    notes=notes,
                 )
             )
     if not sheets:
@@ -93,7 +95,9 @@ def _by_evaluator(model: DrillModel, raw: pd.DataFrame, name: str) -> list[Sheet
     who = next(iter(match_columns(EVALUATOR, raw.columns, refuse_rivals=False).values()), None)
     names = as_text(raw[[who]])[who].fillna("") if who else [""] * len(raw)
     observed = observe(raw, model.indicators, model.specs)[0]
-    return [Sheet(evaluator=own.strip() or name, answers=answers_of(observed, row)) for row, own in enumerate(names)]
+    return [
+        Sheet(evaluator=own.strip(), source=name, answers=answers_of(observed, row)) for row, own in enumerate(names)
+    ]
 
 
 def answers_of(observed: Observations, row: int) -> dict[str, str]:
@@ -137,10 +141,22 @@ def _answers(model: DrillModel, rows: pd.DataFrame) -> dict[str, pd.Series]:
     ticks = [
         c for c in rows.columns if quality(tidy(c)) is not None or read_phrase(tidy(c)).meaning == "not applicable"
     ]
-    if len(ticks) > 1 and (ticked := rows[ticks] != "").any(axis=None):
-        marked = pd.Series([" ".join(ticked.columns[row]) for row in ticked.to_numpy()], rows.index)
-        has_answers = [bool(model.specs[item].categories) for item in rows.index]
-        return {"": marked.where((marked != "") & has_answers, answers[0]) if answers else marked}
+    if len(ticks) > 1 and rows[ticks].any(axis=None):
+        said = [_ticked(row, bool(model.specs[item].categories)) for item, row in rows[ticks].iterrows()]
+        marked = pd.Series(said, rows.index)
+        is_ticked = (marked != "") & rows.index.map(lambda item: bool(model.specs[item].categories)).to_numpy(bool)
+        return {"": marked.where(is_ticked | (answers[0] == ""), answers[0]) if answers else marked}
     if answers:
         return {"": answers[0]}
     return {header: rows[header] for header in rows.columns if header.startswith(EVALUATOR) and rows[header].any()}
+
+
+def _ticked(cells: pd.Series, has_answers: bool) -> str:
+    """The header over a tick, or over the points for an answer. A cross is no, and other text stands for itself."""
+    filled = {str(header): cell for header, cell in cells.items() if read_phrase(tidy(cell)).meaning != "blank"}
+    ticks = [
+        header
+        for header, cell in filled.items()
+        if _TICK.fullmatch(cell) or (has_answers and cell.isdecimal() and cell != "0")
+    ]
+    return " ".join(ticks or dict.fromkeys(filled.values()))

@@ -21,7 +21,7 @@ from pipelines.office.access import Office
 from pipelines.office.actions import Action, Status
 from pipelines.office.decisions import Decision, DraftDecision
 from pipelines.office.records import Record
-from pipelines.office.store.rows import new_id
+from pipelines.office.store.rows import id_of, new_id
 from pipelines.office.work import State
 
 
@@ -60,7 +60,7 @@ class Evaluation:
 class DrillDraft(State):
     """One drill while it is being evaluated. ``id`` is its record's, and ``model`` is set if it keeps its own.
 
-    ``filed`` are its sheets as a file of many drills last gave them.
+    ``saved`` is a digest of it as last saved, and ``filed`` of its sheets as a file of many drills last gave them.
     """
 
     id: str = Field(default_factory=new_id)
@@ -69,7 +69,8 @@ class DrillDraft(State):
     actions: list[PlannedAction] = Field(default_factory=list)
     is_expert: bool = False
     model: str | None = None
-    filed: list[Sheet] = Field(default_factory=list)
+    saved: str = ""
+    filed: str = ""
 
     @classmethod
     def of(cls, office: Office, record: Record) -> DrillDraft:
@@ -80,8 +81,8 @@ class DrillDraft(State):
             decision=DraftDecision.of(record.decision),
             actions=list(map(PlannedAction.of, actions.actions(office, [record.id]))),
             is_expert=record.details.get("is_expert", False),
-            model=record.model,
-        )
+            filed=record.details.get("filed", ""),
+        ).mark_saved(record.model)
 
     def plan_actions(self, found: Review) -> None:
         """Add a line, with its target, for each weakness that has none."""
@@ -94,21 +95,19 @@ class DrillDraft(State):
         earlier = tuple(map(PlannedAction.of, earlier_actions(office, self)))
         return Evaluation(model, self.drill.model_copy(deep=True), decision, planned, earlier)
 
-    def is_saved_as(self, office: Office, record: Record, model: DrillModel) -> bool:
-        """Whether the record holds all that is here."""
+    def mark_saved(self, model: str) -> DrillDraft:
+        """Note that its record, under this model version, holds all that is here."""
+        self.model = model
+        self.saved = self._digest()
+        return self
 
-        def contents(draft: DrillDraft) -> object:
-            planned = [
-                one.model_dump(exclude={"status"}) for one in draft.actions if (one.problem + one.action).strip()
-            ]
-            decision = draft.decision.override and (
-                draft.decision.override,
-                draft.decision.reason.strip(),
-                draft.decision.computed,
-            )
-            return draft.drill, planned, decision, draft.is_expert
+    @property
+    def is_saved(self) -> bool:
+        """Whether nothing has changed since then."""
+        return self.saved == self._digest()
 
-        return record.model == model.version and contents(DrillDraft.of(office, record)) == contents(self)
+    def _digest(self) -> str:
+        return id_of(self.model_dump_json(exclude={"saved", "filed"}))
 
     def seems_another(self, office: Office) -> bool:
         """Whether it was saved under another name, unit or date, so that saving again could overwrite a drill."""
@@ -121,7 +120,7 @@ class DrillDraft(State):
     def as_another(self) -> DrillDraft:
         """The same entries as a drill of their own."""
         renewed = [one.model_copy(update={"id": "", "status": "open"}) for one in self.actions]
-        return self.model_copy(update={"id": new_id(), "actions": renewed, "filed": []}, deep=True)
+        return self.model_copy(update={"id": new_id(), "actions": renewed, "filed": ""}, deep=True)
 
 
 def unplanned(found: Review, planned: Sequence[PlannedAction], drill: Drill) -> list[PlannedAction]:
@@ -199,13 +198,14 @@ def save(office: Office, draft: DrillDraft, model: DrillModel) -> None:
             "follow_up": [one.model_dump(mode="json") for one in made.follow_up],
             "is_expert": draft.is_expert,
             "typed_in": True,
+            "filed": draft.filed,
         }
         unit = units.resolve(office, [drill.unit])[drill.unit]
         records.save(office, model, [record_of(draft.id, drill, found, unit, **details)])
         assert made.decision
         records.decide(office, draft.id, made.decision)
         actions.set_actions(office, draft.id, [Action(**dict(one)) for one in made.actions])
-    draft.model = model.version
+    draft.mark_saved(model.version)
 
 
 def saved_evaluation(office: Office, record: Record, model: DrillModel) -> Evaluation:

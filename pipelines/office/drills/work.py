@@ -19,6 +19,7 @@ from pipelines.office.drills.batch import Batch
 from pipelines.office.drills.checklists import Checklist
 from pipelines.office.drills.evaluations import DrillDraft
 from pipelines.office.drills.learning import GRADE, ExpertGraded, TrainingChoices
+from pipelines.office.store.rows import id_of
 from pipelines.office.work import Upload, Work
 from pipelines.progress import Watcher, part_of
 from pipelines.tables.frames import as_categories
@@ -166,11 +167,11 @@ class DrillWork(Work):
         )
 
     def open(self, draft: DrillDraft) -> None:
-        """Put a drill on the form. The one that was there is set aside, unless nothing was entered for it."""
+        """Put a drill on the form, as it was left if it has unsaved entries. The one that was there is set aside."""
         old = self.form
-        if old.id != draft.id and (old.drill.is_observed or old.drill.name or old.drill.objectives or old.actions):
+        if not old.is_saved and (old.drill.is_observed or old.drill.name or old.drill.objectives or old.actions):
             self.drafts[old.id] = old
-        self.form = self.drafts.pop(draft.id, old if old.id == draft.id else draft)
+        self.form = self.drafts.pop(draft.id, draft)
 
     def next_drill(self) -> None:
         """Start on another drill of the same plan."""
@@ -192,9 +193,8 @@ class DrillWork(Work):
         (drill,), key = batch.drills(np.array([position])), batch.ids[position]
         saved = records.record(office, key)
         self.open(DrillDraft.of(office, saved) if saved else DrillDraft(id=key, drill=drill))
-        is_corrected = self.form.filed != drill.sheets and (
-            self.form.filed or not (saved and saved.details.get("typed_in"))
-        )
-        if is_corrected:
-            self.form.drill.sheets = drill.sheets
-        self.form.filed, self.form.model = [sheet.model_copy(deep=True) for sheet in drill.sheets], None
+        filed = id_of(*(sheet.model_dump_json() for sheet in drill.sheets))
+        if self.form.filed != filed:
+            self.form.drill.sheets, self.form.filed = drill.sheets, filed
+        if self.form.model != batch.grades.model.version:
+            self.form.model = None
