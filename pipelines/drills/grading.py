@@ -161,7 +161,7 @@ def grade(model: DrillModel, frame: pd.DataFrame, *, drill: str | Integers | Non
     Rows that share a value in the column ``drill``, or in an array with one for each row, are one drill's evaluators.
     """
     document = model.document
-    sheets, notices = observe(frame, model.indicators, model.specs)
+    sheets, notices = observe(frame, model.indicators, model.specs, learned=document.general.rule.method != "standards")
     group = np.full(len(frame), -1)
     if document.group_by:
         answers = conform(frame, [document.group_by], strict=False).frame[document.group_by.name]

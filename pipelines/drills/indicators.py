@@ -14,7 +14,7 @@ Better = Literal["high", "low"]
 
 AWARDED = ("得分", "points")  # the unit of an item whose points the evaluator awards directly
 _TIME = re.compile(r"(时间|用时|时长|耗时|\btime|\bmin|\bminutes)$")
-_SHARE = re.compile(r"((?<![效频速功倍])率|成功率|比例|占比|\bshare|\bpercentage)$")
+_SHARE = re.compile(r"((?<![效频速功倍心])率|成功率|比例|占比|\bshare|\bpercentage)$")
 _COUNT = re.compile(r"(人数|次数|个数|\bcasualties|\binjuries|\bdeaths)$")
 
 

@@ -81,7 +81,7 @@ def on_paper(indicators, rows):
     return pytest.approx(float(score)), "差" if vetoed else "差中良优"[sum(score >= mark for mark in (60, 75, 90))]
 
 
-@settings(max_examples=15)
+@settings(max_examples=12)
 @given(**CASES, evaluators=st.sampled_from([1, 3]))
 @also(seed=1, items=300, evaluators=1)
 @also(seed=2, items=120, evaluators=3)

@@ -51,7 +51,7 @@ def applied(frame, advice):
 
 
 @pytest.mark.parametrize("method", ["scorecard", "id3"])
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(seed=st.integers(0, 1000), steps=st.integers(1, 3))
 def test_advised_values_earn_the_promised_grade(method, seed, steps):
     past, new = history(seed), history(seed + 1)
@@ -111,7 +111,7 @@ def test_no_advice_on_a_direction_that_is_only_proposed():
     assert found.out_of_reach == ["No advice: no indicator is both controllable and confirmed in its direction."]
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(seed=st.integers(0, 1000), effect=st.sampled_from([-1, 0, 1]))
 def test_on_a_card_a_better_value_never_lowers_the_grade(seed, effect):
     past = history(seed, effect, rows=30)

@@ -146,6 +146,12 @@ def test_a_history_is_read_as_evaluators_wrote_it():
     assert "row 4, 响应: -4" in texts(study.notices)
 
 
+def test_an_unseen_step_of_a_known_scale_is_its_worse_neighbour_and_other_words_are_unreadable():
+    past = pd.DataFrame({"指挥": ["差", "良"] * 10, "g": ["差", "优"] * 10})
+    model = Study(past, Settings("g")).model("scorecard")
+    assert grade(model, pd.DataFrame({"指挥": ["中", "优", "很差", "还行"]})).names == ["差", "优", "差", None]
+
+
 def test_only_the_sample_is_called_simulated():
     frame = sample_drills(12)
     assert Study(frame, Settings(TARGET)).simulated

@@ -16,6 +16,7 @@ from pipelines.drills.reading.presets import usual_answers
 from pipelines.drills.reading.wording import quality, read_phrase
 from pipelines.i18n import Message, _
 from pipelines.tables import ColumnSpec
+from pipelines.tables.categories import natural_order
 from pipelines.tables.cells import Cells, Floats, Integers, Mask, matches
 from pipelines.tables.fields import require_columns
 from pipelines.tables.frames import as_numbers, conform
@@ -99,9 +100,12 @@ class Observations:
 
 
 def observe(
-    frame: pd.DataFrame, indicators: Sequence[Indicator], specs: Mapping[str, ColumnSpec]
+    frame: pd.DataFrame, indicators: Sequence[Indicator], specs: Mapping[str, ColumnSpec], *, learned: bool = False
 ) -> tuple[Observations, list[Message]]:
-    """Read a raw or typed frame, with what the reader noticed about its units."""
+    """Read a raw or typed frame, with what the reader noticed about its units.
+
+    ``learned`` answers are only those that a history happened to have, so a known scale may hold others.
+    """
     frame = frame.rename(columns=str)
     headers = list(require_columns(specs, frame.columns).values())
     cells = [Cells.from_series(frame[header]) for header in headers]
@@ -121,7 +125,7 @@ def observe(
         spec = specs[indicator.name]
         values[item] = as_numbers(typed.frame[spec.name])
         if spec.categories:
-            _settle_answers(values[item], status[item], cells[item], indicator, spec)
+            _settle_answers(values[item], status[item], cells[item], indicator, spec, learned)
         else:
             _settle_numbers(values[item], status[item], indicator, spec)
     notices, wrong = typed.notices, (status >= Status.UNREADABLE) | (status == Status.UNSEEN)
@@ -209,18 +213,23 @@ def _settle_numbers(values: Floats, status: Integers, indicator: Indicator, spec
         status[values < 0] = Status.IMPOSSIBLE
     if indicator.is_share or indicator.unit in AWARDED:
         whole = 1 if spec.is_fraction and spec.unit != "%" else 100 if indicator.is_share else 0
-        if indicator.unit in AWARDED or max(known, default=0) <= whole:
-            status[values > max([whole, *known]) + 1e-9] = Status.IMPOSSIBLE
+        most = max([whole, *known])
+        # Where the standard or the history already passes 100%, it is no part of a whole, but 850% is still a slip.
+        status[values > most * (2 if 0 < whole < most else 1) + 1e-9] = Status.IMPOSSIBLE
     values[status >= Status.UNREADABLE] = np.nan
     values[status == Status.MISS] = -indicator.sign * np.inf
 
 
-def _settle_answers(values: Floats, status: Integers, cells: Cells, indicator: Indicator, spec: ColumnSpec) -> None:
+def _settle_answers(
+    values: Floats, status: Integers, cells: Cells, indicator: Indicator, spec: ColumnSpec, learned: bool
+) -> None:
     """Answers that are not on the item's list: other words for one that is, or else mistakes."""
     unlisted = ~(values < len(spec.categories)) & (status == Status.VALUE)
     places = np.full(len(cells.texts), np.nan)
     for code in np.unique(cells.codes[unlisted]) if indicator.order else ():
-        places[code] = _place_of(cells.tidied[code].as_py(), indicator)
+        places[code] = _place_of(text := cells.tidied[code].as_py(), indicator)
+        if learned and np.isnan(places[code]):
+            places[code] = _worse_neighbour(text, indicator)
     values[unlisted] = places.take(cells.codes[unlisted])
     status[unlisted & np.isnan(values)] = Status.UNREADABLE if indicator.order else Status.UNSEEN
 
@@ -237,3 +246,11 @@ def _place_of(text: str, indicator: Indicator) -> float:
     if level is not None and levels.count(level) == 1:
         return levels.index(level)
     return worst if level == 0 and indicator.sign > 0 else math.nan
+
+
+def _worse_neighbour(text: str, indicator: Indicator) -> float:
+    order = list(indicator.order)
+    scale = list(usual_answers([*order, text]) or natural_order([*order, text]) or ())
+    if [answer for answer in scale if answer != text] != order:
+        return math.nan
+    return min(max(scale.index(text) - (indicator.sign > 0), 0), len(order) - 1)
