@@ -16,6 +16,7 @@ _UNITS = "|".join(map(re.escape, UNITS))
 _VALUE = re.compile(
     rf"(?i)[-+(¥$]*\.?\d(?:[\d.,:/\-+ )xe]|{_UNITS}|[零半]){{0,40}}|[{NUMERALS}半][{NUMERALS}半年个]*(?:{_UNITS})半?"
 )
+_FIRST_HEADERS = ("序号", "编号", "姓名")
 _UNKNOWN = re.compile(UNKNOWN)
 _NO_VALUE = re.compile(rf"{UNKNOWN}|^无$")
 _NOTE = re.compile(r"(?i)^sep=|^```|^#\s|^[^\d:()]{1,20}:(?!/)")
@@ -65,8 +66,8 @@ def find_header(rows: list[Row], numbers: list[int]) -> Header:
         return not _field_names(rows[upper]) and (numbers[lower] > numbers[upper] + 1 or words > 1 or is_group_row)
 
     above = [i for i in range(start) if not _is_note(rows[i]) and not (i and _is_units(rows[i]))]
-    last = None
-    for i in above:
+    last = plain = _plain_header(rows, numbers, valued)
+    for i in above if plain is None else ():
         if is_person(rows[i]) and last is not None:
             break
         is_wide = 2 * _covered(rows, i, numbers) > width and _filled(rows[i]) >= min(2, width)
@@ -83,6 +84,28 @@ def find_header(rows: list[Row], numbers: list[int]) -> Header:
         last + 1 if last + 1 < len(rows) and _is_units(rows[last + 1], [i for i in used if i not in valued]) else None
     )
     return Header([last - 1, last] if needs_upper and has_upper else [last], units, (units or last) + 1)
+
+
+def _plain_header(rows: list[Row], numbers: list[int], valued: list[int]) -> int | None:
+    """The usual case: the first row that is no title names every column, and nothing below it does so better."""
+    place = next((i for i, row in enumerate(rows) if _filled(row) > 1), len(rows))
+    if place + 1 >= len(rows) or numbers[place + 1] > numbers[place] + 1:
+        return None
+    names, below = rows[place], [row for row in rows[place + 1 :] if row != rows[place]]
+    for column, name in enumerate(names):
+        cells = [row[column] for row in below]
+        if any(cells) and (
+            not name or name in cells or len(name) > 30 or looks_like_value(name) or _NO_VALUE.match(name)
+        ):
+            return None
+    if _is_note(names) or len(set(filter(None, names))) < _filled(names):
+        return None
+    for row in below[:8]:
+        words = sum(bool(row[i]) and not looks_like_value(row[i]) and not _NO_VALUE.match(row[i]) for i in valued)
+        is_better = _known_names(row) > max(1, _known_names(names)) or row[0] in _FIRST_HEADERS
+        if (is_better or words > 1) and not any(map(looks_like_value, row)):
+            return None
+    return place
 
 
 def column_names(rows: list[Row]) -> Row:
@@ -108,10 +131,16 @@ def _covered(rows: list[Row], i: int, numbers: list[int]) -> int:
     return sum(bool(a or b) for a, b in zip(upper, rows[i], strict=True))
 
 
+def _known_names(row: Row) -> int:
+    return sum(len(cell) < 30 and (known_field(cell) is not None or names_identity(cell)) for cell in row if cell)
+
+
 def _field_names(row: Row) -> bool:
-    known = sum(len(cell) < 30 and (known_field(cell) is not None or names_identity(cell)) for cell in row if cell)
-    starts_as_one = next(filter(None, row), "").casefold() in ("序号", "编号", "姓名")
-    return (starts_as_one or 3 * known >= max(_filled(row), 1)) and not any(len(cell) > 40 for cell in row)
+    known = _known_names(row)
+    starts_as_one = next(filter(None, row), "").casefold() in _FIRST_HEADERS
+    lists_one = known < 2 and any(map(looks_like_value, row))  # a line of a scale, such as 年龄, 25岁以下, 3
+    is_mostly_known = 3 * known >= max(_filled(row), 1) and not lists_one
+    return (starts_as_one or is_mostly_known) and not any(len(cell) > 40 for cell in row)
 
 
 def _is_note(row: Row) -> bool:

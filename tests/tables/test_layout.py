@@ -75,6 +75,21 @@ def test_line_breaks_inside_cells_are_neither_stray_quotes_nor_rows():
     assert read_table(delimited(rows), ReadOptions(limits=Limits(rows=5))).raw.to_numpy().tolist() == rows[1:]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "项目,选项,分值,直接定级/年龄,25岁以下,3,/年龄,45岁以上,0,/是否有前科,是,4,/是否累犯,是,3,严管/是否累犯,否,0,",
+        "姓名,项目/赵某,年龄/钱某,疏散时间/孙某,年龄",
+        "日期,选项/2024-09-11,是/2024-08-11,初中/2024-01-11,26-44岁/2024-04-11,26-44岁",
+        "方向,演练名称,项目/,甲,年龄/,乙,疏散时间/low,丙,性别/high,丁,疏散时间",
+    ],
+)
+def test_a_plain_header_is_not_displaced_by_records_that_look_like_names(text):
+    rows = [line.split(",") for line in text.split("/")]
+    table = read_table(delimited(rows))
+    assert [list(table.columns), *table.raw.to_numpy().tolist()] == rows
+
+
 def test_a_file_with_no_header_keeps_its_first_row():
     table = read_table(b"0,1,2\n1,3,2\n0,1,1\n")
     assert (list(table.columns), len(table)) == (["#1", "#2", "#3"], 3)
