@@ -14,8 +14,8 @@ _JOBS: dict[Job, tuple[Message, Message]] = {
     "risk": (
         Message("Who needs closer supervision?"),
         Message(
-            "Upload a roster, treat its blanks, and train a points card or a tree that you can read. "
-            "Then score people and print the reasons."
+            "Enter your own scale, or train a model that you can read. "
+            "Score people, follow the caseload month by month, and print the reasons."
         ),
     ),
     "drills": (

@@ -1,8 +1,8 @@
 """Records as tables to read and export, and as a page to print."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -12,10 +12,13 @@ from pipelines.office.access import Office
 from pipelines.office.actions import STATUSES, Action
 from pipelines.office.decisions import Decision
 from pipelines.office.records import Record
+from pipelines.office.risk import outcomes
 from pipelines.progress import Step, Watcher, unwatched
 from pipelines.risk.rules.levels import level_title
 from pipelines.storage.jobs import JOBS, Job
 from pipelines.tables.write import Format
+
+T = TypeVar("T")
 
 
 def result_text(job: Job, result: str | None) -> str:
@@ -80,56 +83,75 @@ def audit_table(entries: Iterable[audit.Entry]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=header).astype("str")
 
 
+@dataclass(frozen=True)
+class _Whole:
+    """A record with its decisions, its actions, and its person's outcomes from that day on."""
+
+    record: Record
+    decisions: list[Decision]
+    actions: list[Action]
+    outcomes: list[outcomes.Outcome]
+
+
 def export(office: Office, query: search.Query, form: Format, watch: Watcher = unwatched) -> Iterator[pd.DataFrame]:
-    """The records that match, each with all its decisions and actions, a batch at a time."""
+    """The records that match, each with all that belongs to it, a batch at a time."""
     if form != "jsonl":
-        yield _for_people([], {}, {})
+        yield _for_people([])
+    events = _grouped(outcomes.recorded(office), lambda outcome: outcome.person.id)
     for batch, done in search.every_match(office, query):
         ids = [record.id for record in batch]
-        by_record: dict[str, list[Action]] = {}
-        for action in actions.actions(office, ids):
-            by_record.setdefault(action.record, []).append(action)
-        yield (_for_programs if form == "jsonl" else _for_people)(batch, records.decisions_of(office, ids), by_record)
+        decisions = records.decisions_of(office, ids)
+        planned = _grouped(actions.actions(office, ids), lambda action: action.record)
+        later = ([one for one in events.get(record.person or "", ()) if one.day >= record.day] for record in batch)
+        whole = [
+            _Whole(r, decisions.get(r.id, []), planned.get(r.id, []), since)
+            for r, since in zip(batch, later, strict=True)
+        ]
+        yield pd.DataFrame(map(_for_programs, whole), dtype=object) if form == "jsonl" else _for_people(whole)
         watch(Step(done))
 
 
-def _for_people(
-    batch: Sequence[Record], decisions: dict[str, list[Decision]], planned: dict[str, list[Action]]
-) -> pd.DataFrame:
-    def action_text(action: Action) -> str:
-        parts = (action.problem, action.action, action.owner, action.deadline, status_text(action))
-        return " | ".join(str(part) for part in parts if part)
+def _grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
-    table = records_table(batch)
-    table.insert(0, _("Job"), pd.Series([str(JOBS[record.job]) for record in batch], dtype="str"))
-    table[_("Score")] = pd.Series([record.score for record in batch], dtype=float)
+
+def _for_people(batch: Sequence[_Whole]) -> pd.DataFrame:
+    def lines(rows: Iterable[Sequence[object]]) -> str:
+        return "\n".join(" | ".join(str(part) for part in row if part) for row in rows)
+
+    listed = [whole.record for whole in batch]
+    table = records_table(listed)
+    table.insert(0, _("Job"), pd.Series([str(JOBS[record.job]) for record in listed], dtype="str"))
+    table[_("Score")] = pd.Series([record.score for record in listed], dtype=float)
     texts = {
-        _("Plan"): [record.plan for record in batch],
-        _("Basis"): [record.basis for record in batch],
-        _("Decisions"): ["\n".join(decision_text(r.job, one) for one in decisions.get(r.id, ())) for r in batch],
-        _("Actions"): ["\n".join(map(action_text, planned.get(record.id, ()))) for record in batch],
-        _("Version"): [record.model for record in batch],
-        _("Saved"): [record.saved_at[:19] for record in batch],
+        _("Plan"): [record.plan for record in listed],
+        _("Basis"): [record.basis for record in listed],
+        _("Decisions"): [lines([decision_text(w.record.job, one)] for one in w.decisions) for w in batch],
+        _("Actions"): [
+            lines((a.problem, a.action, a.owner, a.deadline, status_text(a)) for a in w.actions) for w in batch
+        ],
+        _("Later outcomes"): [lines((o.day, outcomes.KINDS[o.kind], o.note) for o in w.outcomes) for w in batch],
+        _("Version"): [record.model for record in listed],
+        _("Saved"): [record.saved_at[:19] for record in listed],
     }
     return table.assign(**{name: pd.Series(column, dtype="str") for name, column in texts.items()})
 
 
-def _for_programs(
-    batch: Sequence[Record], decisions: dict[str, list[Decision]], planned: dict[str, list[Action]]
-) -> pd.DataFrame:
-    own = [name for name in Record.__dataclass_fields__ if name != "decision"]
-    of_action = ("problem", "action", "owner", "deadline", "status")
+def _for_programs(whole: _Whole) -> dict[str, Any]:
+    def some(item: object, *names: str) -> dict[str, Any]:
+        return {name: getattr(item, name) for name in names}
 
-    def row(record: Record) -> dict[str, Any]:
-        return {name: getattr(record, name) for name in own} | {
-            "final": record.final,
-            "reason": record.decision.reason if record.decision and record.override else None,
-            "awaits_confirmation": record.awaits_confirmation,
-            "decisions": list(map(asdict, decisions.get(record.id, ()))),
-            "actions": [{name: getattr(one, name) for name in of_action} for one in planned.get(record.id, ())],
-        }
-
-    return pd.DataFrame(map(row, batch), dtype=object)
+    record = whole.record
+    own = (name for name in Record.__dataclass_fields__ if name != "decision")
+    return some(record, *own, "final", "awaits_confirmation") | {
+        "reason": record.decision.reason if record.decision and record.override else None,
+        "decisions": list(map(asdict, whole.decisions)),
+        "actions": [some(one, "problem", "action", "owner", "deadline", "status") for one in whole.actions],
+        "outcomes": [some(one, "day", "kind", "note", "author") for one in whole.outcomes],
+    }
 
 
 def record_sheet(record: Record, decisions: Sequence[Decision], planned: Sequence[Action]) -> bytes:

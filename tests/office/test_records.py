@@ -9,6 +9,7 @@ from pipelines.office import actions, files, models, people, records, search, un
 from pipelines.office.actions import Action
 from pipelines.office.decisions import Decision, DraftDecision
 from pipelines.office.people import Mention, Person
+from pipelines.office.risk import outcomes
 from pipelines.reports.records import export
 from pipelines.tables import read_table
 from pipelines.tables.write import to_bytes
@@ -155,8 +156,13 @@ def test_deleted_data_is_gone_from_the_file_and_its_journal(office):
 
 
 def test_an_export_has_every_decision_and_action(office):
-    records.decide(office, assess(office, "007", "=1+1", override="high"), Decision("low", "medium", "复核", 1, "乙"))
+    records.decide(
+        office,
+        assess(office, "007", "=1+1", override="high", day=dt.date(2020, 1, 1)),
+        Decision("low", "medium", "复核", 1, "乙"),
+    )
     actions.set_actions(office, drill(office, "演练"), [Action(action="增设指示牌", owner="后勤")])
+    outcomes.record(office, records.select(office, "r.job = 'risk'")[0].person, "recalled", dt.date.today(), "违规")
     rows = {
         row["job"]: row
         for row in map(json.loads, to_bytes(export(office, search.Query(), "jsonl"), "jsonl").splitlines())
@@ -166,6 +172,7 @@ def test_an_export_has_every_decision_and_action(office):
         ["high", "medium"],
     )
     assert rows["drills"]["actions"][0]["owner"] == "后勤"
+    assert [(one["kind"], one["note"]) for one in rows["risk"]["outcomes"]] == [("recalled", "违规")]
     for form in ("csv", "xlsx"):
         table = read_table(to_bytes(export(office, search.Query(), form), form)).raw.astype("str").set_index("Job")
         assert table.loc["Risk", ["ID", "Final result", "Reason"]].tolist() == ["007", "Medium", "复核"]

@@ -22,7 +22,7 @@ from pipelines.office.store.workspace import FILE_NAME, FileWorkspace
 
 _LOCKED_KEY = "workspace.key"
 _DERIVED_TABLES = ("revision", "totals", "search_keys")
-_COUNTED_TABLES = ("models", "records", "decisions", "actions", "files")
+_COUNTED_TABLES = ("models", "records", "decisions", "actions", "outcomes", "rosters", "files")
 
 
 def write_backup(workspace: FileWorkspace, file: IO[bytes], *, encrypted: bool, password: str | None = None) -> None:
