@@ -3,18 +3,20 @@
 import base64
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 
 import streamlit as st
 
 from dashboard import session
-from dashboard.widgets import fields
+from dashboard.widgets import fields, text
 from dashboard.widgets.downloads import download
 from pipelines.i18n import _
 from pipelines.tables import ColumnSpec
 from pipelines.trees import Node, Tree
-from pipelines.trees.drawing import Look, draw
+from pipelines.trees.drawing import COMPACT_HELP, Drawing, Look, draw
 
 _MOST_DRAWN = 200
+_READABLE_WIDTH = 1650  # Any wider, and the text of a drawing that is fitted to the page is too small.
 
 
 def node_picker(label: str, tree: Tree, specs: Mapping[str, ColumnSpec], key: str) -> int:
@@ -52,12 +54,28 @@ def tree_view(
         )
         drawing = draw(tree, specs, look, root=root, closed=closed, most=_MOST_DRAWN, lit=lit)
         dot = drawing.dot()
-        svg = session.tab().cached(f"svg-{key}", drawing.svg, dot)
-        download("SVG", _("tree") + ".svg", lambda _watch: svg)
+        whole = svg = session.tab().cached(f"svg-{key}", drawing.svg, dot)
+        download("SVG", _("tree") + ".svg", lambda _watch: whole)
         download("DOT", _("tree") + ".dot", lambda _watch: dot)
-    natural = float(re.findall(r'<svg width="([\d.]+)pt"', svg)[0]) * 4 / 3
-    # Fitting never shrinks the text below what can be read.
-    width = f"{natural * zoom / 100:.0f}px" if zoom else f"clamp({natural * 0.55:.0f}px, 100%, {natural:.0f}px)"
+    if not zoom and _width(whole) > _READABLE_WIDTH:
+        compact = partial(draw, tree, specs, look, root=root, most=_MOST_DRAWN, lit=lit, compact=True)
+        svg = session.tab().cached(f"fitted-{key}", lambda: _fitted(tree, compact, closed), dot)
+        text.hint(COMPACT_HELP)
+    width = f"{_width(svg) * zoom / 100:.0f}px" if zoom else f"min(100%, {_width(svg):.0f}px)"
     source = base64.b64encode(svg.encode()).decode()
     picture = f'<img alt="{_("Decision tree")}" style="width:{width}" src="data:image/svg+xml;base64,{source}">'
-    st.html(f'<div class="mj-tree">{picture}</div>')
+    st.html(f'<div class="mj-tree" style="{"" if zoom else "max-height:none"}">{picture}</div>')
+
+
+def _width(svg: str) -> float:
+    return float(re.findall(r'<svg width="([\d.]+)pt"', svg)[0]) * 4 / 3
+
+
+def _fitted(tree: Tree, compact: Callable[..., Drawing], closed: set[int]) -> str:
+    """As many levels as can be read at the page's width. The rest open through "Show from"."""
+    depths = {number: len(tree.path(number)) for number in compact(closed=closed).boxes}
+    for depth in range(max(depths.values()), min(depths.values()), -1):
+        svg = compact(closed=closed | {number for number in depths if depths[number] >= depth}).svg()
+        if _width(svg) <= _READABLE_WIDTH:
+            break
+    return svg

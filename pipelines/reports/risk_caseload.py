@@ -84,7 +84,7 @@ def history_table(
         rows.append((str(record.day), f"{kind} {record.author}".strip(), final_text(record), cause))
     rows += [(str(event.day), str(outcomes.KINDS[event.kind]), "", event.note) for event in events]
     ordered = sorted(rows, key=lambda row: row[0])[::-1]
-    return pd.DataFrame(ordered, columns=[_("Date"), _("Event"), _("Level"), _("Details")])
+    return pd.DataFrame(ordered, columns=[_("Date"), _("What happened"), _("Level"), _("Details")])
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,7 @@ def _count_text(node: Node) -> str:
 def node_look(model: RiskModel, node: Node) -> Look:
     """A node's level and probability, its people and their Gini index. `LEAF_HELP` belongs beside the picture."""
     level = _level(model, round(node.value, 4))
-    figures = (f"{_count_text(node)} · {_('Gini')} {gini(node.counts[1], sum(node.counts)):.2f}",)
+    figures = (_count_text(node), f"{_('Gini')} {gini(node.counts[1], sum(node.counts)):.2f}")
     return Look(
         f"{model.levels.title(level) if level else ''} {node.value:.0%}".strip(), figures, model.levels.colour(level)
     )

@@ -6,13 +6,16 @@ import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
-from pipelines.i18n import _
+from pipelines.i18n import Message, _
 from pipelines.tables import ColumnSpec
 from pipelines.tables.fields import label
 from pipelines.trees.tree import Node, Tree
 
 # From best to worst. They differ in lightness too, and a word always stands beside the colour.
 TINTS = ("#BFDDF5", "#E3F1FA", "#FCE9B8", "#F5B896")
+COMPACT_HELP = Message(
+    "Each box begins with its answer to the question before it. Long lists are cut here; the rules have them all."
+)
 
 _FONT = "Microsoft YaHei,PingFang SC,Noto Sans CJK SC,sans-serif"
 _LINE_WIDTH = 18
@@ -88,10 +91,12 @@ def draw(
     closed: Collection[int] = (),
     most: int = 20_000,
     lit: Collection[int] = (),
+    compact: bool = False,
 ) -> Drawing:
     """The tree from ``root``, left to right so that many leaves fit a page. ``lit`` nodes are one path.
 
-    Nothing is drawn below a ``closed`` node, or after about ``most`` nodes.
+    Nothing is drawn below a ``closed`` node, or after about ``most`` nodes. A ``compact`` drawing has each answer
+    at the top of its box and not on the arrow, which halves the width.
     """
     drawing, waiting = Drawing({}, {}), [root]
     for number in waiting:
@@ -106,11 +111,13 @@ def draw(
         else:
             text = [f"#{number} {shown.verdict}", *shown.figures]
         fill = "#F3F5F8" if node.question else shown.colour
-        drawing.boxes[number] = {"label": _caption(text, 22), "fillcolor": fill, **emphasis}
         if number != root:
             condition = tree.rule(number)[-1]
-            answer = _caption([condition.values_text(specs[condition.column], most=6)], _LINE_WIDTH)
-            drawing.arrows[tree.parents[number], number] = {"label": answer, **emphasis}
+            answer = condition.values_text(specs[condition.column], most=3 if compact else 6)
+            text = [f"[{answer}]", *text] if compact else text
+            arrow = {} if compact else {"label": _caption([answer], _LINE_WIDTH)}
+            drawing.arrows[tree.parents[number], number] = arrow | emphasis
+        drawing.boxes[number] = {"label": _caption(text, 20 if compact else 22), "fillcolor": fill, **emphasis}
     return drawing
 
 

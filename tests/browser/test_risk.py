@@ -30,6 +30,9 @@ def test_from_upload_to_scores_and_an_assessment_sheet(server, visit, tmp_path):
     officer.click(TRAIN)
     officer.sees("Among people it had not seen")
     officer.click("Decision tree")
+    frame = officer.main.locator(".mj-tree")
+    assert frame.evaluate("e => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight + 1")
+    assert frame.locator("img").evaluate("e => e.width / e.naturalWidth") > 0.6
     assert b"Prior conviction" in officer.download("SVG")
     officer.click("Use this model")
 

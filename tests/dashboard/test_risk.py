@@ -55,7 +55,10 @@ def test_every_part_of_the_sample_caseload_and_its_check():
     pages.set("text_input", "Level 3", "重点").click("Use these levels, as a new version")
     assert "重点 from 9" in pages.text
     assert "AUC" in word_text(
-        pages.open("outcomes").set("button_group", "Check it on", "file").click("Use the sample").download("Report")
+        pages.open("outcomes")
+        .set("button_group", "Check it on", "file")
+        .click("Use the sample")
+        .download("Check report")
     )
 
 

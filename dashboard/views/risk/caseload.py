@@ -35,7 +35,7 @@ def page() -> None:
         with text.problems():
             if (upload := files.file_input(offer)) and model:
                 _bring(upload, model)
-        if months and st.button(_("Not now"), key="not-now"):
+        if months and st.button(_("Cancel"), key="not-now"):
             inputs.work().monthly, views["bringing"] = None, False
             st.rerun()
         return
@@ -81,9 +81,8 @@ def _bring(upload: Upload, model: RiskModel) -> None:
     with text.working(_("Scoring…")):
         scored = upload.cached("scores", lambda: scoring.score(model, table.raw), model.version)
     text.answer(scored.headline)
-    text.notices(
-        [*upload.cached("notices", lambda: table.notices_without(model.specs), model.version), *scored.notices]
-    )
+    read = upload.cached("notices", lambda: table.notices_without(model.specs), model.version)
+    text.notices([*read, *scored.notices, *model.warnings()])
     own, today = work.monthly_choices, dt.date.today()
     binding = fields.bind(own, "day", default=today)
     day = (
@@ -150,7 +149,6 @@ def _people(summary: MonthlySummary, listing: Listing, model: RiskModel | None) 
     if not count:
         text.say(_("No one."))
         return
-    table = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         rows = fields.page_of(count, key)
         shown = summary.entries(listing, rows)
@@ -165,11 +163,10 @@ def _people(summary: MonthlySummary, listing: Listing, model: RiskModel | None) 
         download(title, _("assessment sheets") + ".docx", lambda watch: summary.sheets(listing, watch, most))
         if listing == "due" and model:
             _confirm(summary, model, count)
-    with table:
-        people = session.tab().cached(
-            "caseload people", lambda: summary.people_table(listing, shown), (summary, listing, rows)
-        )
-        text.table(people, height=340)
+    people = session.tab().cached(
+        "caseload people", lambda: summary.people_table(listing, shown), (summary, listing, rows)
+    )
+    text.table(people, height=420)
 
 
 def _confirm(summary: MonthlySummary, model: RiskModel, count: int) -> None:

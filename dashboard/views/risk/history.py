@@ -113,6 +113,8 @@ def _outcome(person: Person, events: Sequence[Outcome], first_day: dt.date | Non
         st.selectbox(
             _("What happened"),
             outcomes.KINDS,
+            index=None,
+            placeholder=_("Choose…"),
             format_func=lambda kind: str(outcomes.KINDS[kind]),
             **fields.bind(draft, "kind"),
         )
@@ -120,11 +122,14 @@ def _outcome(person: Person, events: Sequence[Outcome], first_day: dt.date | Non
         day = st.date_input(_("On"), min_value=dt.date(2000, 1, 1), format="YYYY-MM-DD", **binding) or today
         st.text_input(_("Note"), max_chars=200, **fields.bind(draft, "note"))
         author = author_field(_("Officer"))
-        is_saving = fields.action(_("Save the outcome"), "outcome", type="primary", icon=":material/save:")
+        is_saving = fields.action(
+            _("Save the outcome"), "outcome", type="primary", icon=":material/save:", disabled=not draft.kind
+        )
     if first_day and day < first_day:
         text.hint(_("That is before this person's first assessment, so no check will count it."))
-    if is_saving:
+    if is_saving and draft.kind:
         outcomes.record(office, person.id, draft.kind, day, draft.note, author)
+        del typed[person.id]
         st.toast(_("Saved."))
         st.rerun()
     with st.container(horizontal=True):

@@ -179,7 +179,7 @@ def _show(own: CheckChoices, checked: Check) -> None:
         def report(watch: Watcher) -> bytes:
             return check_report(checked, checked.against_trained_card(watch), audits=audits)
 
-        download(_("Report"), _("check report") + ".docx", report)
+        download(_("Check report"), _("check report") + ".docx", report)
         _keep(checked)
     if part == "levels":
         left, right = st.columns([3, 2], gap="large")

@@ -32,7 +32,7 @@ def editor_page(work: RiskWork) -> None:
     with left:
         columns = {
             "item": st.column_config.TextColumn(_("Item (the roster's column)")),
-            "answer": st.column_config.TextColumn(_("Answer")),
+            "answer": st.column_config.TextColumn(_("Answer or range")),
             "points": st.column_config.TextColumn(_("Points"), width="small"),
             "level": st.column_config.TextColumn(_("Sets at least the level")),
         }

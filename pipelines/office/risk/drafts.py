@@ -92,7 +92,7 @@ class RosterChoices(State):
 class OutcomeDraft(State):
     """An outcome as it is being typed. No ``day`` is today."""
 
-    kind: Kind = "reoffended"
+    kind: Kind | None = None
     day: dt.date | None = None
     note: str = ""
 

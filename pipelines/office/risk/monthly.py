@@ -22,7 +22,7 @@ from pipelines.office.people import Person, stored_number
 from pipelines.office.records import Record
 from pipelines.office.risk import outcomes
 from pipelines.office.risk.assessments import assessments_of
-from pipelines.office.risk.caseload import IN_LIST, PRESENT, current_rosters
+from pipelines.office.risk.caseload import IN_LIST, PRESENT, caseload, current_rosters
 from pipelines.office.risk.roster import Roster
 from pipelines.office.store.rows import as_list, id_of, now
 from pipelines.office.units import resolve
@@ -84,6 +84,7 @@ def bring(
             outcomes.record_new(office, [found[row].id for row in roster.with_outcome().tolist() if row in found], day)
         people.drop_unmentioned(database, replaced)
         office.log("changed", "roster", month, len(found))
+        caseload(office, month)  # Its counts are stored now, so that the page opens at once.
     return notices
 
 

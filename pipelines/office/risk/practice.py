@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from dateutil.relativedelta import relativedelta
 
-from pipelines.i18n import in_language
+from pipelines.i18n import _, in_language
 from pipelines.office import models
 from pipelines.office.desk import Desk
 from pipelines.office.risk import caseload, monthly
@@ -42,7 +42,7 @@ def prepare(desk: Desk) -> None:
     """Give an empty practice office the example scale and its last three months."""
     office = desk.office
     if not models.in_use(office, "risk"):
-        models.adopt(office, example_scale())
+        models.adopt(office, example_scale(), _("Example scale"))
     model = desk.model_in_use(RiskModel)
     if caseload.months(office) or not (model and model.is_sample):
         return

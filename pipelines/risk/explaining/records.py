@@ -14,6 +14,7 @@ from pipelines.tables.fields import label
 ENOUGH_OF_EACH = 50
 LEAST_FOR_A_VERDICT = 10
 USEFUL_AUC = 0.6
+_ROOM = 1.25  # half-widths of the 95% interval
 
 
 class Measured(Record):
@@ -76,6 +77,11 @@ class TrainingRecord(Measured):
     synthetic: bool
     guided: bool
     screening: Screening
+
+    @property
+    def beats_chance(self) -> bool:
+        """A training tries two methods and many sizes, so it needs more room above a half than one check does."""
+        return super().beats_chance and self.auc is not None and self.auc[0] - 0.5 > _ROOM * (self.auc[0] - self.auc[1])
 
     def warnings(self) -> list[str]:
         """What its training data oblige us to say."""
