@@ -15,13 +15,14 @@ from scipy.stats import binomtest
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import brier_score_loss, roc_auc_score, roc_curve
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import DATA, MINGJIAN, print_table, process, scratch, seconds
 from pipelines.imputation import Choice, Strategy, fit_imputer
 from pipelines.risk.checking.metrics import OutcomeCounts, share
 from pipelines.risk.estimator import RiskClassifier
+from pipelines.risk.learning.splits import split_at_random
 from pipelines.tables.frames import as_numbers, learn_types
 
 _IOWA_IGNORED = ["Fiscal Year Released", "Recidivism Reporting Year", "Main Supervising District", "Target Population"]
@@ -127,7 +128,7 @@ def _little_data(draws: int = 20) -> Iterator[list[str]]:
 
 
 def _statistics() -> Iterator[list[str]]:
-    """What the figures behind one move of a slider cost, on 400,000 held-out people."""
+    """What our own few statistics save, on 400,000 people."""
     random = np.random.default_rng(0)
     chance = random.integers(1, 100, 400_000) / 100
     had = (random.random(len(chance)) < chance).astype(np.int8)
@@ -142,6 +143,10 @@ def _statistics() -> Iterator[list[str]]:
     rates = [(count, 200) for count in range(200)]
     contests = {
         "AUC, Brier score and ROC curve (ours with intervals)": (ours, theirs),
+        "A stratified split": (
+            lambda: split_at_random(had, None, 0.6, 0),
+            lambda: train_test_split(np.arange(len(had)), train_size=0.6, stratify=had),
+        ),
         "200 Wilson intervals": (
             lambda: [share(*rate) for rate in rates],
             lambda: [binomtest(*rate).proportion_ci(method="wilson") for rate in rates],

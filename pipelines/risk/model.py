@@ -10,6 +10,7 @@ from pipelines.errors import UserError
 from pipelines.i18n import _, join
 from pipelines.imputation import Imputer
 from pipelines.imputation.imputer import Fill
+from pipelines.lazy import cached_property
 from pipelines.risk.checking.traits import is_protected
 from pipelines.risk.explaining.records import ENOUGH_OF_EACH, CheckRecord, Measured, TrainingRecord
 from pipelines.risk.preparing.drift import Profile
@@ -71,7 +72,7 @@ class RiskModel(SavedModel):
         """The office's scale, if it is one."""
         return self.scorer if isinstance(self.scorer, Scale) else None
 
-    @property
+    @cached_property
     def specs(self) -> dict[str, ColumnSpec]:
         """The columns that a roster or a form must have."""
         return self.scorer.by_name

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import combinations, pairwise
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from assets import ASSETS
 from pipelines.errors import UserError
@@ -24,6 +25,7 @@ from pipelines.tables import ReadOptions, Table, read_tables
 from pipelines.tables.categories import answer_keys, find_answer
 from pipelines.tables.cells import tidy
 from pipelines.tables.fields import header_key, label, match_columns
+from pipelines.tables.numbers import parse_numbers
 from pipelines.tables.units import header_unit
 
 _HEADERS = {
@@ -181,16 +183,12 @@ def _item(lines: list[ScaleLine], levels: Levels) -> ScaleItem:
 
 def _points(line: ScaleLine) -> float:
     text = re.sub(r"^(加|得)|分$| ", "", line.points).replace("−", "-").replace("减", "-").replace("⁄", "/")
-    try:
-        if line.level and text in ("", "-", "—", "/"):
-            return 0.0
-        if (
-            re.fullmatch(r"[-+]?[\d./]{1,25}([eE]-\d\d?)?", text)
-            and abs(points := float(Fraction(text))) <= MOST_POINTS
-        ):
-            return points
-    except (ValueError, ZeroDivisionError):
-        pass
+    if line.level and text in ("", "-", "—", "/"):
+        return 0.0
+    top, _slash, bottom = text.partition("/")
+    over, under = (parse_numbers(pa.array([part]), np.ones(1, int)).values[0] for part in (top, bottom or "1"))
+    if under and abs(over / under) <= MOST_POINTS:
+        return float(over / under)
     raise UserError(
         "Row {row} of the scale: the points for {answer} must be a number, and are “{points}”.",
         row=line.row,

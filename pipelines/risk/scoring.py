@@ -175,7 +175,8 @@ class ScoredPeople:
                 texts = [exact_text(value, spec) for value in values.tolist()]
             columns.append(np.array([*texts, ""], object).take(codes).tolist())
         rows = zip(*columns, strict=True) if columns else [()] * len(self)
-        return [dict(zip(self.model.specs, row, strict=True)) for row in rows]
+        names = list(self.model.specs)
+        return [dict(zip(names, row, strict=True)) for row in rows]
 
     def reasons(self) -> tuple[Integers, list[list[str]]]:
         """Each person's place in a list of the distinct sets of reasons, which are few."""

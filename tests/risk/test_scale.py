@@ -135,6 +135,14 @@ def test_a_roster_may_use_other_units_and_finer_answers():
     assert totals(scale("前科,有,3", ",无,0"), "前科", ["是", "否", "Y"]) == [3, 0, 3]
 
 
+def test_points_are_read_as_typed_and_thirds_add_up():
+    typed = ["1/3", "加2分", "减1分", "０．５", "3E+00", "0,5"]
+    model = scale_of([ScaleLine("x", f"答{i}", points) for i, points in enumerate(typed)], ["a", "b"], [1])
+    assert model.scale.items[0].points.tolist() == [1 / 3, 2, -1, 0.5, 3, 0.5]
+    thirds = scale(*(f"{item},是,1/3" for item in "甲乙丙"), cuts=[1])
+    assert score_answers(thirds, [dict.fromkeys("甲乙丙", "是")]).level_names() == ["严管"]
+
+
 def test_a_missing_answer_is_named_with_what_is_needed():
     model = scale("年龄,<25,3", ",25以上,0", "累犯,是,0,严管", ",否,0")
     unsettled, settled = (assess(score_answers(model, [{"累犯": answer}])) for answer in "否是")
@@ -148,7 +156,7 @@ def test_a_missing_answer_is_named_with_what_is_needed():
     [
         (["年龄,25以下,3", ",25-44,1"], r"25以下 \(row 1\) and 25-44 \(row 2\) overlap"),
         (["前科,是,3", ",Yes,1"], "overlap"),
-        (["前科,是,三四"], "Row 1 .* must be a number"),
+        (["前科,是,1-3"], "Row 1 .* must be a number"),
         (["前科,是,"], "must be a number"),
         (["前科,是,1,特管"], "特管, which is not one of its levels"),
         ([",是,1"], "needs both an item and an answer"),

@@ -28,14 +28,17 @@ class Reasons:
         self._ranks: dict[int, Integers] = {}
 
     def give(self, rank: int | Integers, rows: Integers, word: Callable[[int], str], *alike: np.ndarray) -> None:
-        """Give some rows a reason, asking ``word`` once for all the rows that agree in every ``alike`` array."""
+        """Give some rows a reason, at a rank or at rising ones. Rows that agree in all ``alike`` share a wording."""
         if not len(rows):
             return
         places, examples = _distinct([values.take(rows) for values in alike], len(rows))
         texts = [self._numbers.setdefault(word(row), len(self._numbers)) for row in rows[examples].tolist()]
         numbers, ranks = np.array(texts, np.int32).take(places), np.broadcast_to(rank, len(rows))
-        for one in range(ranks.min(), ranks.max() + 1):
-            self._ranks.setdefault(one, np.zeros(self._people, np.int32))[rows[ranks == one]] = numbers[ranks == one]
+        for one in range(ranks[0], ranks[-1] + 1):
+            if one not in self._ranks:
+                self._ranks[one] = np.zeros(self._people, np.int32)
+            part = slice(*np.searchsorted(ranks, [one, one + 1]))
+            self._ranks[one][rows[part]] = numbers[part]
 
     def sets(self) -> tuple[Integers, list[list[str]]]:
         """Each person's place in a list of the distinct sets of reasons."""
@@ -111,7 +114,7 @@ def card_reasons(reasons: Reasons, card: Scorecard, is_low: Mask, answers: OwnAn
         distances.append(np.concatenate([distance, -distance]).take(place + is_low * np.int16(len(distance))))
     leading = _leading(distances, len(is_low))
     for number, (item, place) in enumerate(zip(card.items, places, strict=True)):
-        rank, rows = np.nonzero(leading == number)
+        rank, rows = _led_by(leading, number)
         reasons.give(rank, rows, partial(_item_reason, item, place, answers), place, *answers.alike(*item.columns))
     reasons.give(
         0, np.flatnonzero(leading[0] < 0), lambda _row: _("No answer sets this person apart from the average.")
@@ -125,7 +128,13 @@ def _leading(sizes: list[Integers], rows: int) -> Integers:
         key = (size > 0) * (size * 2**11 + 2047 - number).astype(np.int32)
         for best in leading:
             best[:], key = np.maximum(best, key), np.minimum(best, key)
-    return np.where(leading > 0, 2047 - (leading & 2047), -1).astype(np.int16)
+    return (2047 - (leading & 2047).astype(np.int16) + 1) * (leading > 0) - 1
+
+
+def _led_by(leading: Integers, item: int) -> tuple[Integers, Integers]:
+    """The ranks and rows at which an item is among the leading ones."""
+    rows = [np.flatnonzero(rank == item) for rank in leading]
+    return np.repeat(np.arange(len(rows), dtype=np.int16), list(map(len, rows))), np.concatenate(rows)
 
 
 def item_answer(item: Item, place: int, answers: OwnAnswers, row: int, *, named: bool = True) -> str:
@@ -170,7 +179,7 @@ def scale_reasons(
         sizes.append(np.append(np.searchsorted(steps, extra[number]), 0).take(own) * (floors == 0))
     leading = _leading(sizes, len(level))
     for number, (item, own) in enumerate(zip(scale.items, codes, strict=True)):
-        rank, rows = np.nonzero(leading == number)
+        rank, rows = _led_by(leading, number)
         reasons.give(1 + 2 * count + rank, rows, partial(_line, item, own, levels), own)
     plain &= leading[0] < 0
     reasons.give(1 + 2 * count, np.flatnonzero(plain), lambda _row: _("Every answer has its item's fewest points."))

@@ -58,20 +58,22 @@ def calibrate(score: Floats, outcome: Integers, expected: Floats | None = None) 
     """
     if outcome.min() == outcome.max():
         return 1.0, 3.0 if outcome[0] else -3.0
-    rows = slice(None, None, -(-len(outcome) // 100_000) if outcome.sum() > 5000 else 1)
-    expected = (score if expected is None else expected)[rows]
-    score, outcome = score[rows], outcome[rows]
-    centred, rate = score - score.mean(), outcome.mean()
-    seen = centred @ outcome / (rate * (1 - rate))
-    if seen > 1e-9:
-        (fitted,), _cutoff = fit_ordinal(score[:, None], outcome, 0.1, rising=np.ones(1, bool))
-        # The ridge is linear, where log-odds are not. With few rows the difference is mostly noise.
-        curvature = (fitted * (centred @ centred) / seen - 1) / (1 + _STIFFNESS / (seen * rate * (1 - rate)))
-    else:
-        curvature = 0.0
-    slope = max((1 + curvature) * (centred @ expected) / max(centred @ centred, 1e-9), 0.0)
-    intercept = brentq(lambda shift: expit(slope * centred + shift).mean() - rate, -500, 500, xtol=1e-5)
+    centred, rate = score - score.mean(), float(outcome.mean())
+    linear = (centred @ (score if expected is None else expected)) / max(centred @ centred, 1e-9)
+    rows = slice(None, None, -(-len(outcome) // 30_000) if outcome.sum() > 5000 else 1)
+    slope = max(linear * _curvature(score[rows], outcome[rows]), 0.0)
+    intercept = brentq(lambda shift: expit(slope * centred[rows] + shift).mean() - rate, -500, 500, xtol=1e-5)
     return float(slope), float(intercept - slope * score.mean())
+
+
+def _curvature(score: Floats, outcome: Integers) -> float:
+    """How much steeper a logistic line is than the linear one that stands in for it. With few rows, hardly at all."""
+    centred, rate = score - score.mean(), outcome.mean()
+    if (seen := centred @ outcome) <= 1e-9 or not 0 < rate < 1:
+        return 1.0
+    linear = seen / (rate * (1 - rate)) / (centred @ centred)
+    (logistic,), _cutoff = fit_ordinal(score[:, None], outcome, 0.1, rising=np.ones(1, bool))
+    return float(1 + (logistic / linear - 1) / (1 + _STIFFNESS / seen))
 
 
 def _position(feature: Feature) -> Floats:
