@@ -16,16 +16,18 @@ MINGJIAN = (sys.executable, "-m", "dashboard")
 _METER = (
     "import os, subprocess, sys, time; start = time.perf_counter();"
     "child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL); _, status, usage = os.wait4(child.pid, 0);"
-    "print(time.perf_counter() - start, usage.ru_maxrss); sys.exit(status > 0)"
+    "print(time.perf_counter() - start, usage.ru_maxrss, usage.ru_utime + usage.ru_stime);"
+    "sys.exit(status > 0)"
 )
 
 
 @dataclass(frozen=True)
 class Cost:
-    """Wall-clock time and peak memory."""
+    """Wall-clock time, peak memory, and the time spent on all cores, which other programs disturb less."""
 
     seconds: float
     megabytes: float
+    cpu_seconds: float = 0
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
@@ -48,8 +50,8 @@ def process(*command: object, repeats: int = 1) -> Cost:
         done = subprocess.run([sys.executable, "-S", "-c", _METER, *map(str, command)], capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(f"{command} failed: {done.stderr}")
-        elapsed, peak = map(float, done.stdout.split())
-        costs.append(Cost(elapsed, peak / (2**20 if sys.platform == "darwin" else 2**10)))
+        elapsed, peak, cpu = map(float, done.stdout.split())
+        costs.append(Cost(elapsed, peak / (2**20 if sys.platform == "darwin" else 2**10), cpu))
     return min(costs, key=lambda cost: cost.seconds)
 
 

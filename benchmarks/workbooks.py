@@ -10,6 +10,8 @@ from pathlib import Path
 from benchmarks import inputs
 from benchmarks.harness import MINGJIAN, in_turns, print_table, process, scratch
 
+_MOST_DRILLS = 100_000
+
 
 def _pandas(workbook: Path, then: str) -> tuple[str, ...]:
     return sys.executable, "-c", f"import pandas; pandas.read_excel({str(workbook)!r}, engine='calamine').{then}"
@@ -17,19 +19,19 @@ def _pandas(workbook: Path, then: str) -> tuple[str, ...]:
 
 def _rows(folder: Path, rows: int) -> Iterator[list[object]]:
     out, risk, drill = folder / "out.xlsx", folder / "risk.mingjian", folder / "drills.mingjian"
-    roster, drills = inputs.as_workbook(inputs.roster(folder, rows)), inputs.as_workbook(inputs.drills(folder, rows))
+    roster = inputs.as_workbook(inputs.roster(folder, rows))
     rewrite = f"to_excel({str(out)!r}, index=False, engine='xlsxwriter')"
     pairs = {
         "`inspect`": ((*MINGJIAN, "inspect", roster), _pandas(roster, "info()")),
-        "`risk score`, XLSX to XLSX": ((*MINGJIAN, "risk", "score", risk, roster, "-o", out), _pandas(roster, rewrite)),
-        "`drill grade`, XLSX to XLSX": (
-            (*MINGJIAN, "drill", "grade", drill, drills, "-o", out),
-            _pandas(drills, rewrite),
-        ),
+        "`risk score`": ((*MINGJIAN, "risk", "score", risk, roster, "-o", out), _pandas(roster, rewrite)),
     }
+    if rows <= _MOST_DRILLS:
+        drills = inputs.as_workbook(inputs.drills(folder, rows))
+        pairs["`drill grade`"] = (*MINGJIAN, "drill", "grade", drill, drills, "-o", out), _pandas(drills, rewrite)
     for title, commands in pairs.items():
-        ours, peer = in_turns(commands, rounds=3 if rows <= 100_000 and title == "`inspect`" else 1)
-        yield [title, f"{rows:,}", ours, peer, f"{peer.seconds / ours.seconds:.1f}x"]
+        ours, peer = in_turns(commands, rounds=3 if rows <= _MOST_DRILLS and title == "`inspect`" else 1)
+        ratios = f"{peer.seconds / ours.seconds:.1f}x", f"{peer.cpu_seconds / ours.cpu_seconds:.1f}x"
+        yield [title, f"{rows:,}", *(f"{cost} (CPU {cost.cpu_seconds:.1f} s)" for cost in (ours, peer)), *ratios]
 
 
 def main() -> None:
@@ -43,7 +45,7 @@ def main() -> None:
         process(*MINGJIAN, "drill", "train", drills, "--target", "评估等级", "-o", folder / "drills.mingjian")
         sizes = [int(size) for size in sys.argv[1:]] or [60_000]
         rows = (row for size in sizes for row in _rows(folder, size))
-        print_table("Workbooks beside pandas", ["Command", "Rows", "Mingjian", "pandas", "Times as fast"], rows)
+        print_table("Workbooks beside pandas", ["Command", "Rows", "Mingjian", "pandas", "Faster", "By CPU"], rows)
 
 
 if __name__ == "__main__":

@@ -168,8 +168,11 @@ def open_cases(source: Source, options: ReadOptions | None = None) -> CaseFile:
 
 
 def open_case_files(files: Sequence[tuple[str, Source]], options: ReadOptions | None = None) -> CaseFile:
-    """Named files of cases as one. Several must all be tables."""
-    return open_cases(files[0][1], options) if len(files) == 1 else TableFile(read_tables(files, options))
+    """Named files of cases as one. Several must all be tables, or all be bare lists of cases."""
+    first = open_cases(files[0][1], options)
+    if len(files) == 1:
+        return first
+    return TableFile(read_tables(files, first.table.options if isinstance(first, TableFile) else options))
 
 
 def _encoding(head: bytes, options: ReadOptions) -> str:

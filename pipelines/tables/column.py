@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,9 +20,6 @@ from pipelines.tables.options import DateOrder
 from pipelines.tables.quantities import read_quantities
 from pipelines.tables.spec import ColumnSpec
 from pipelines.tables.units import header_unit
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SEVERAL_NUMBERS = r"\d\s*[\r\n]\s*\d"
 
@@ -61,8 +58,6 @@ class Column:
 
     def to_pandas(self) -> np.ndarray | pd.api.extensions.ExtensionArray:
         """Floats, datetimes, a Categorical or strings, by kind."""
-        import pandas as pd
-
         codes = self.cells.codes
         if self.spec.kind == "date":
             return np.round(self.values * 86400).astype("datetime64[s]").take(codes)

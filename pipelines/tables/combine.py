@@ -7,12 +7,11 @@ import pyarrow as pa
 
 from pipelines.i18n import Message, _
 from pipelines.tables.cells import CODED_TEXT, Cells, Look
-from pipelines.tables.fields import bare_name, header_key, match_columns
+from pipelines.tables.fields import SERIAL_HEADERS, bare_name, header_key, match_columns
 from pipelines.tables.layout import Layout, distinct_names
 from pipelines.tables.options import Limits
 from pipelines.tables.units import UNITS, header_unit
 
-_SERIAL_HEADERS = ("序号", "no", "#1")
 _FEW_ROWS = 5
 
 
@@ -103,21 +102,22 @@ def _joined(pieces: list[Cells]) -> Cells:
 
 def _copies(parts: dict[str, Layout], headers: dict[str, dict[str, str]], whole: Layout) -> list[str]:
     """A summary sheet lists everyone again, and a file may be sent twice. A few equal rows may be chance."""
-    shared = [
-        cells
-        for cells, (name, own) in zip(whole.columns.values(), headers.items(), strict=True)
-        if len(own) == len(parts) and header_key(name) not in _SERIAL_HEADERS
-    ]
     keys = np.zeros(len(whole.rows), np.uint64)
-    for cells in shared:
-        keys = (keys ^ (keys >> 29)) * 0x9E3779B97F4A7C15 + cells.codes.astype(np.uint64)
+    adds_columns: set[str] = set()
+    for cells, (name, own) in zip(whole.columns.values(), headers.items(), strict=True):
+        if header_key(name) in SERIAL_HEADERS:
+            continue
+        if len(own) == len(parts):
+            keys = (keys ^ (keys >> 29)) * 0x9E3779B97F4A7C15 + cells.codes.astype(np.uint64)
+        else:
+            adds_columns |= set(own)
     ends = np.cumsum([len(part.rows) for part in parts.values()])
     records = {name: set(own.tolist()) for name, own in zip(parts, np.split(keys, ends[:-1]), strict=True)}
     seen: set[int] = set()
-    copies, has_summary = [], False
-    for name in sorted(parts, key=lambda name: -len(records[name])):
-        has_summary |= records[name] <= seen and len(records[name]) >= _FEW_ROWS
-        if records[name] <= seen and len(records[name]) > 0.9 * len(parts[name].rows):
+    copies = []
+    for name in sorted(parts, key=lambda name: (-len(records[name]), name not in adds_columns)):
+        are_told_apart = len(records[name]) > 0.9 * len(parts[name].rows)
+        if records[name] <= seen and are_told_apart and name not in adds_columns:
             copies.append(name)
         seen |= records[name]
-    return copies if has_summary or (len(copies) > 1 and len(seen) >= _FEW_ROWS) else []
+    return copies if len(set().union(*(records[name] for name in copies))) >= _FEW_ROWS else []

@@ -14,6 +14,7 @@ from pipelines.i18n import Message, join, language
 from pipelines.tables.units import CLOSING, OPENING, header_unit
 
 NAME_HEADERS = ("姓名", "name", "full name", "矫正对象", "社区矫正对象")
+SERIAL_HEADERS = ("序号", "no")
 _BRACKETED_END = re.compile(rf"\s*[{OPENING}][^{OPENING}{CLOSING}]*[{CLOSING}][\s*]*$")
 
 

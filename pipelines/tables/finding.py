@@ -142,6 +142,8 @@ def _read_by_content(file: BinaryIO, size: int, options: ReadOptions) -> Iterabl
     if start.startswith((b"%PDF", b"{\\rtf", b"\x89PNG", b"\x1f\x8b", b"\xff\xd8\xff")):
         raise not_a_table()
     opening = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
+    if re.match(rb'\[?\s*\{\s*"[^"]*"\s*:', opening):
+        raise UserError("This is JSON, not a table. Only cases are read from JSON Lines, one file at a time.")
     return _read_markup(file, size, options) if opening.startswith(_MARKUP) else [read_delimited(file, options)]
 
 

@@ -14,7 +14,7 @@ from pipelines.tables.units import UNITS, factor, family_of, usual_unit
 NUMERALS = "零〇一二两三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟"
 NONE = r"(?i)^(无|没有|none|nil)$"
 MANY = r"(?i)^(多次|数次|屡次|many times)$"
-_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
+PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 _WITH_UNIT = r"^(?P<sign>[+\-−(]?) ?[¥$€£]? ?(?P<digits>-?\d[\d,.' ]*)(?P<unit>[^\d)]*|m2|m3)\)?$"
 _UNIT = "|".join(sorted((re.escape(u) for u in UNITS if u[0] not in "十千百万亿"), key=len, reverse=True))
 _PART = re.compile(
@@ -59,7 +59,7 @@ def parse_numbers(texts: pa.Array, counts: Integers, *, stated: str = "", wanted
     ([120.0, 0.5], '万元')
     """
     values = np.full(len(texts), np.nan)
-    plain = matches(texts, _PLAIN)
+    plain = matches(texts, PLAIN)
     values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     units = np.zeros(len(texts), np.int16)  # positions in `names`
     names = [""]

@@ -47,7 +47,7 @@ class Limits:
         """Refuse a compressed file that unpacks to too much, or to far more than real tables do."""
         if unpacked > min(self.unpacked_megabytes * 2**20, 64 * 2**20 + 100 * packed):
             raise UserError(
-                "The file unpacks to {size:,} MB, which is past the limit. Save the table as CSV.",
+                "The file unpacks to {size:,} MB, which is past the limit. Split it into smaller files.",
                 size=unpacked // 2**20,
             )
 

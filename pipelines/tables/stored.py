@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipelines.tables.cells import Cells, Floats, Integers, matches
-from pipelines.tables.fields import header_key
+from pipelines.tables.fields import SERIAL_HEADERS, header_key
 from pipelines.tables.formats import GENERAL, number_format
 from pipelines.tables.kinds import names_identity
 
@@ -31,7 +31,6 @@ _SPELLINGS = {
     'yyyy"年"m"月"d"日"': rf"{_YEAR}年[1-9]\d?月[1-9]\d?日",
     'yyyy"年"mm"月"dd"日"': rf"{_YEAR}年\d\d月\d\d日",
 }
-_SERIAL_HEADERS = ("序号", "no")
 
 
 def stored_cells(name: str, cells: Cells, *, are_numbers: bool) -> tuple[Floats, Integers, list[str]]:
@@ -67,7 +66,7 @@ def stored_cells(name: str, cells: Cells, *, are_numbers: bool) -> tuple[Floats,
         is_same = pc.equal(form.show(numbers[read]), typed.take(read)).to_numpy(zero_copy_only=False)
         numbers[read[~is_same]] = np.nan
         left = store(left, numbers, GENERAL if code == TEXT else code)
-    if (names_identity(name) and header_key(name) not in _SERIAL_HEADERS) or matches(texts, r"^0\d+$").any():
+    if (names_identity(name) and header_key(name) not in SERIAL_HEADERS) or matches(texts, r"^0\d+$").any():
         return values, places, formats
     left = left[matches(texts.take(left), f"^({'|'.join(_SPELLINGS.values())})$")]
     for code, pattern in _SPELLINGS.items():

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -24,11 +24,9 @@ from pipelines.tables.finding import find_in_files, find_tables, within_memory
 from pipelines.tables.kinds import Kind
 from pipelines.tables.layout import Layout, SetAside, distinct_names
 from pipelines.tables.options import ReadOptions
+from pipelines.tables.raw import RawArray
 from pipelines.tables.spec import ColumnSpec
 from pipelines.tables.units import header_unit, is_measure
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +56,6 @@ class Table:
     @cached_property
     def frame(self) -> pd.DataFrame:
         """The values: floats, datetimes, categoricals and strings."""
-        import pandas as pd
-
         values = {name: column.to_pandas() for name, column in self.columns.items()}
         return pd.DataFrame(values, index=self.rows, copy=False)
 
@@ -70,10 +66,6 @@ class Table:
         The cells say all that is needed to read them: a unit from a title or a row of units follows each
         bare number, and dates whose order the user had to give are written year first.
         """
-        import pandas as pd
-
-        from pipelines.tables.raw import RawArray
-
         values = {name: RawArray.of(column.cells) for name, column in self.columns.items()}
         return pd.DataFrame(values, index=self.rows, copy=False)
 

@@ -100,6 +100,11 @@ def test_a_hidden_column_is_never_shown_by_an_export(command, tmp_path):
         assert (text.count("\n") >= 60, "11010119" in text, "秘密所" in text) == (True, False, False)
 
 
+def test_several_bare_lists_lose_no_case(results):
+    lists = [FILES / "cases_txt_commas.txt", "--also", FILES / "cases_txt_commas.txt"]
+    assert len(results("charges", "charge", "predict", *lists)) == 6
+
+
 def test_several_files_or_a_folder_are_one_table(tmp_path):
     folder = tmp_path / "townships"
     folder.mkdir()

@@ -50,6 +50,11 @@ def test_no_one_is_counted_twice_for_a_summary_sheet_or_a_file_sent_twice():
     assert len(read_tables([("a.csv", delimited([HEADER, EAST[0]]))] * 2)) == 2
 
 
+def test_a_sheet_that_repeats_people_but_adds_a_column_is_kept():
+    outcomes = [[*HEADER, "是否再犯罪"], *([*row, "否"] for row in WEST)]
+    assert read_table(workbook([HEADER, *EAST, *WEST], outcomes)).frame["是否再犯罪"].count() == 5
+
+
 def test_columns_are_matched_by_name_and_differences_are_shown():
     east = delimited([["编号", "xb", "刑期(月)", "年龄"], ["E1", "男", "18", "30"]])
     west = workbook([["花名册"], ["刑期（年）", "性别", "编号", "备注"], [2, "女", "W1", "新"]])
@@ -65,6 +70,7 @@ def test_columns_are_matched_by_name_and_differences_are_shown():
     ("other", "limits", "cause"),
     [
         (b"a,b,c\n1,2,3\n", Limits(), r"b.csv has other columns \(a, b, c\) than a.csv"),
+        (b'{"fact": "x"}', Limits(), "b.csv: This is JSON"),
         (b"", Limits(), "b.csv: The file is empty"),
         (delimited([HEADER, *WEST]), Limits(rows=10), "more than 10 rows"),
     ],

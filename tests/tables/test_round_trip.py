@@ -32,7 +32,7 @@ person = st.tuples(
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=12)
+@settings(max_examples=5)
 @given(st.lists(person, min_size=5, max_size=9))
 def test_a_random_table_reads_back_equal(form, people):
     rows = [

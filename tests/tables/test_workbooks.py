@@ -136,6 +136,11 @@ def test_xml_as_other_programs_write_it(writer, block, monkeypatch):
     assert cells_of(data) == [list(map(str, row)) for row in ROWS]
 
 
+def test_text_in_a_cell_that_claims_to_be_a_number():
+    data = rewritten(workbook([["a", "b"], [1, 2]]), lambda xml: xml.replace("<v>2</v>", "<v>不详</v>"))
+    assert cells_of(data)[1] == ["1", "不详"]
+
+
 def test_dates_counted_from_1904():
     def fill(book, sheet):
         sheet.write_row(0, 0, [dt.date(2024, 3, 15), 45366])

@@ -14,12 +14,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipelines.errors import UserError
-from pipelines.tables.cells import Grid, Integers, in_turn
+from pipelines.tables.cells import Grid, Integers, in_turn, matches
 from pipelines.tables.formats import BUILT_IN, GENERAL
+from pipelines.tables.numbers import PLAIN
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.readers.sheet import Batch, Sheet, damaged, number_batches, sheets_to_read
 from pipelines.tables.readers.tags import Tags, blocks, row_and_column, unescaped
 
+_WORKBOOK = "xl/workbook.xml"
 _TRUE = ("1", "true")
 _TYPES = ("n", "s", "b", "d", "str", "e", "inlineStr")
 _LARGEST_INDEX_BYTES = 2**25
@@ -90,9 +92,10 @@ class _Package:
 def _read(package: _Package, options: ReadOptions) -> Iterator[Grid]:
     if "mimetype" in package or "xl/workbook.bin" in package:
         raise UserError("ODS and XLSB workbooks are not read. Save the file as XLSX.")
-    path = dict(package.links("").values())["officeDocument"]
+    path = _WORKBOOK if _WORKBOOK in package else dict(package.links("").values())["officeDocument"]
     index, links = package.tree(path), package.links(path)
-    parts = {kind: target for kind, target in links.values() if target in package}
+    usual = [(kind, f"xl/{kind}.xml") for kind in ("sharedStrings", "styles")]
+    parts = {kind: target for kind, target in (*usual, *links.values()) if target in package}
     paths, hidden = {}, set()
     for sheet in index.iterfind("{*}sheets/{*}sheet"):
         kind, target = links.get("".join(sheet.xpath("@*[local-name()='id']")), ("", ""))
@@ -199,6 +202,11 @@ def _add_cells(
         unsaved = formulas[~is_saved[formulas] & (types[formulas] != _TYPES.index("inlineStr"))]
         sheet.unsaved += zip(rows[unsaved].tolist(), columns[unsaved].tolist(), strict=True)
     value_types = np.where(has_value, types.take(owners), -1)
+    try:
+        stored = values.filter(value_types == 0).cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:  # Some systems write text without saying so.
+        value_types[(value_types == 0) & ~matches(values, PLAIN)] = _TYPES.index("str")
+        stored = values.filter(value_types == 0).cast(pa.float64()).to_numpy()
     for place, kind in enumerate(_TYPES):
         chosen = np.flatnonzero(value_types == place)
         if not len(chosen):
@@ -213,7 +221,6 @@ def _add_cells(
         elif kind == "n":
             styles = (int(one.get("s") or 0) for one in attributes)
             formats = [book.formats[style] if 0 <= style < len(book.formats) else GENERAL for style in styles]
-            stored = pc.ascii_trim_whitespace(texts).cast(pa.float64()).to_numpy()
             sheet.batches += number_batches(*at, stored, places.take(own), formats, book.counts_from_1904)
         else:
             sheet.batches.append(_text_batch(*at, texts, kind))
