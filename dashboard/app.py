@@ -31,6 +31,8 @@ def main() -> None:
     tab.page, page = navigation.current_page()
     try:
         with text.problems():
+            if needs := navigation.PAGES[tab.page].needs:
+                tab.desks.own.office.require(needs)
             with st.container(key="frame"):
                 _top_bar(tab, navigation.job_of(tab.page))
             page.run()
@@ -55,7 +57,11 @@ def open_tab(account: Account) -> Tab:
 
 def close_run(tab: Tab) -> None:
     """Hand over any download, and keep what the user asked to keep."""
-    tab.clicked.clear()
+    if tab.clicked:
+        st.toast(
+            _("The page had changed in the meantime, so nothing was done. Check it, and click again."), duration="long"
+        )
+        tab.clicked.clear()
     downloads.status()
     with text.problems():
         tab.desks.own.save()

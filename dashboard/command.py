@@ -34,15 +34,15 @@ def serve(
 def office(
     admin: Annotated[str, typer.Option(metavar="NAME", help="The first administrator's account.")] = "admin",
     workspace: Folder = None,
-    host: Annotated[str, typer.Option(metavar="ADDR", help="The address to listen on; by default all.")] = "0.0.0.0",
+    host: Annotated[str | None, typer.Option(metavar="ADDR", help="The address to listen on; by default all.")] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501.")] = None,
     name: Annotated[
         list[str] | None, typer.Option("--name", metavar="HOST", help="What other computers call this one; repeatable.")
     ] = None,
     certificate: Annotated[Path | None, typer.Option(metavar="PEM", help="The office's own; else one is made.")] = None,
     private_key: Annotated[Path | None, typer.Option(metavar="PEM", help="That certificate's key.")] = None,
-    tls: Annotated[bool, typer.Option("--tls", help="Use TLS on loopback too.")] = False,
-    idle_minutes: Annotated[float, typer.Option(min=0.01, help="How long a sign-in lasts unused.")] = 30,
+    tls: Annotated[bool, typer.Option("--tls", help="Make a new certificate, even on loopback.")] = False,
+    idle_minutes: Annotated[float | None, typer.Option(min=0.01, help="How long a sign-in lasts unused; 30.")] = None,
 ) -> None:
     """Set up office mode: accounts and TLS, so that a county and its townships share one server."""
     from dashboard.server.setup import set_up

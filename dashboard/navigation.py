@@ -36,16 +36,18 @@ def is_listed(name: str) -> bool:
 
 
 def _streamlit_page(name: str) -> StreamlitPage:
-    return st.Page(PAGES[name].show, title=str(PAGES[name].title), url_path=name, default=name == "home")
+    """One that is not listed still has its address, where it says in the user's language who may open it."""
+    page, visibility = PAGES[name], "visible" if is_listed(name) else "hidden"
+    return st.Page(page.show, title=str(page.title), url_path=name, default=name == "home", visibility=visibility)  # type: ignore[arg-type]
 
 
 def current_page() -> tuple[str, StreamlitPage]:
     """Draw the menu, and return the page that is open."""
     sections = {
-        str(JOBS[job]) if job else "": [_streamlit_page(name) for name in pages if is_listed(name)]
+        str(JOBS[job]) if job else "": [_streamlit_page(name) for name in pages if name != "office" or is_listed(name)]
         for job, pages in SECTIONS.items()
     }
-    chosen = st.navigation({title: pages for title, pages in sections.items() if pages}, expanded=True)
+    chosen = st.navigation(sections, expanded=True)
     return chosen.url_path or "home", chosen
 
 

@@ -4,6 +4,7 @@ import datetime as dt
 import ipaddress
 import ssl
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from cryptography import x509
@@ -14,6 +15,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from pipelines.errors import UserError
 from pipelines.storage.atomic import atomic_write
 
+_FILES = ("server.crt", "server.key")
 _DAYS = 825  # Apple's browsers accept no more.
 
 
@@ -30,7 +32,7 @@ def make(folder: Path, names: Sequence[str]) -> tuple[Path, Path]:
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         .sign(key, hashes.SHA256())
     )
-    pem, paths = serialization.Encoding.PEM, (folder / "server.crt", folder / "server.key")
+    pem, paths = serialization.Encoding.PEM, (folder / _FILES[0], folder / _FILES[1])
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     for path, data in zip(paths, (certificate.public_bytes(pem), private), strict=True):
         with atomic_write(path) as file:
@@ -42,7 +44,14 @@ def _general_name(name: str) -> x509.GeneralName:
     try:
         return x509.IPAddress(ipaddress.ip_address(name))
     except ValueError:
-        return x509.DNSName(name.encode("idna").decode())
+        with suppress(ValueError):
+            return x509.DNSName(name.encode("idna").decode())
+    raise UserError("{name} is neither a computer's name nor an address.", name=name)
+
+
+def is_ours(certificate: Path, folder: Path) -> bool:
+    """Whether a certificate is the one that `make` writes."""
+    return certificate == (folder / _FILES[0]).resolve()
 
 
 def fingerprint(certificate: Path, private_key: Path) -> str:

@@ -65,7 +65,6 @@ def launch(*, host: str | None, port: int | None, open_browser: bool, workspace:
         config = _placed(Config.of(folder), host, port, demo=False)
         config.save(folder)
         opened = on_disk(open_office(folder))
-        opened.discard_drafts()
         here = deployment.Deployment(opened, config.key)
         if config.idle_minutes:
             from pipelines.office.accounts import SignIns

@@ -22,25 +22,30 @@ def set_up(
     *,
     administrator: str,
     ask_password: Callable[[], str],
-    host: str,
+    host: str | None,
     port: int | None,
     names: Sequence[str],
     own_files: tuple[Path, Path] | None,
     tls: bool,
-    idle_minutes: float,
+    idle_minutes: float | None,
 ) -> list[str]:
-    """Do it, or do it again with other values, and say what comes next."""
+    """Do it, or change what is given and keep the rest, and say what comes next."""
     folder = safekeeping.on_disk(office).folder
     with exclusive_use(folder):
-        names = list(names) or (_own_names() if host in _EVERY_ADDRESS else [host])
+        old = Config.of(folder)
+        host = host or (old.host if old.idle_minutes else _EVERY_ADDRESS[0])
+        is_renamed = bool(names) or host != old.host or not old.name
+        names = list(names) or ([old.name] if old.name and not is_renamed else _names_of(host))
+        if not own_files and old.certificate and old.private_key:
+            kept = Path(old.certificate), Path(old.private_key)
+            own_files = None if certificate.is_ours(kept[0], folder) and (tls or is_renamed) else kept
+        if not own_files and (tls or old.certificate or not is_loopback(host)):
+            own_files = certificate.make(folder, list(dict.fromkeys([*names, *_names_of(host), "localhost", LOOPBACK])))
         fingerprint = certificate.fingerprint(*own_files) if own_files else None
         _appoint(office, administrator, ask_password())
-        if not own_files and (tls or not is_loopback(host)):
-            own_files = certificate.make(folder, list(dict.fromkeys([*names, "localhost", LOOPBACK])))
-            fingerprint = certificate.fingerprint(*own_files)
         pem = [str(path.resolve()) for path in own_files] if own_files else [None, None]
-        config = Config.of(folder)
-        config = replace(config, host=host, port=port or config.port or 8501, idle_minutes=idle_minutes, name=names[0])
+        config = replace(old, host=host, port=port or old.port or 8501, name=names[0])
+        config = replace(config, idle_minutes=idle_minutes or old.idle_minutes or accounts.IDLE_MINUTES)
         config = replace(config, certificate=pem[0], private_key=pem[1])
         config.save(folder)
     said = [
@@ -67,8 +72,10 @@ def _appoint(office: Office, name: str, password: str) -> None:
         raise UserError("There is already an account named {name}.", name=name)
 
 
-def _own_names() -> list[str]:
-    """This computer's addresses on the office's network, which need no name server, and then its name."""
+def _names_of(host: str) -> list[str]:
+    """For every address: this computer's on the office's network, which need no name server, and then its name."""
+    if host not in _EVERY_ADDRESS:
+        return [host]
     name, addresses = socket.gethostname(), []
     with suppress(OSError):
         addresses = [address for address in socket.gethostbyname_ex(name)[2] if not is_loopback(address)]

@@ -77,6 +77,11 @@ class Office:
         is_below = not own or unit.startswith(own + "/")
         return self.may("casework") and (unit == own or (is_below and self.may("supervise")))
 
+    @property
+    def is_heir(self) -> bool:
+        """Files and work that were kept before there were accounts go to the supervisors of the whole office."""
+        return self.may("supervise") and not self.account.unit
+
     def require_unit(self, unit: str) -> None:
         """Refuse a unit that the account does not see."""
         if not self.sees(unit):

@@ -34,6 +34,9 @@ class Desk:
         self._saved: dict[Job, str] = {}
         self._lock = threading.RLock()
         self._load = lru_cache(_OPEN_MODELS)(partial(models.load, office))
+        if office.account.name and office.is_heir:
+            with office.workspace.transaction(writing=True) as database:
+                database.execute("UPDATE OR IGNORE work SET account = ? WHERE account = ''", (office.account.name,))
 
     def work(self, kind: type[W]) -> W:
         """A job's work: as the user left it, or as it was kept, or else new."""

@@ -20,9 +20,7 @@ class KeptFile:
 
 
 def _own(office: Office) -> tuple[str, tuple[str, bool]]:
-    """Files kept before there were accounts go to the supervisors of the whole office."""
-    inherits = office.may("supervise") and not office.account.unit
-    return "(account = ? OR (account = '' AND ?))", (office.account.name, inherits)
+    return "(account = ? OR (account = '' AND ?))", (office.account.name, office.is_heir)
 
 
 def file_id(office: Office, digest: str) -> str:

@@ -13,7 +13,7 @@ from pipelines.errors import UserError
 from pipelines.office import models, units
 from pipelines.office.access import Office
 from pipelines.office.decisions import Decision
-from pipelines.office.people import drop_unmentioned
+from pipelines.office.people import drop_unmentioned, require_own
 from pipelines.office.store.rows import as_list, new_id, now, search_key
 from pipelines.office.store.standing import settle
 from pipelines.storage.jobs import Job
@@ -90,7 +90,9 @@ def _write(office: Office, database: Connection, model: SavedModel, batch: list[
     if not all(record.title for record in batch):
         raise UserError("Enter a name first, so that the record can be found again.")
     ids, people, saved_at = as_list(record.id for record in batch), as_list(r.person for r in batch), now()
-    others = f"SELECT unit FROM records WHERE id {_IN_LIST} UNION SELECT unit FROM people WHERE id {_IN_LIST}"
+    require_own(office, (record.person for record in batch))
+    # An assessment goes with its person, who may have been moved here since it was saved.
+    others = f"SELECT unit FROM records WHERE id {_IN_LIST} AND coalesce(person NOT {_IN_LIST}, 1)"
     for (unit,) in list(database.execute(others, (ids, people))):
         office.require_unit(unit)
     units.register(office, (record.unit for record in batch))
@@ -99,12 +101,12 @@ def _write(office: Office, database: Connection, model: SavedModel, batch: list[
             score, search_key, basis, details)
         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12, ?13, ?14, ?15, ?16)
         ON CONFLICT DO UPDATE SET number = ?4, name = ?5, unit = ?6, plan = ?7, day = ?8,
-            author = coalesce(nullif(?10, ''), author), model = ?11, result = ?12, final = ?12, score = ?13,
+            author = iif(?17, ?10, author), model = ?11, result = ?12, final = ?12, score = ?13,
             search_key = ?14, basis = ?15, details = ?16""",
         (
             (r.id, r.job, r.person, r.number, r.name.strip(), r.unit, r.plan, str(r.day), saved_at,
              office.author(r.author), r.model, r.result, r.score, search_key(r.number + r.name, r.plan),
-             r.basis, _dumps(r.details))
+             r.basis, _dumps(r.details), bool(r.author))
             for r in batch
         ),
     )  # fmt: skip
@@ -117,6 +119,7 @@ def decide(office: Office, record_id: str, decision: Decision) -> None:
     """Supersede the decision that stands for a record; both remain. The same decision again changes nothing."""
     with office.writing() as database:
         record = _required(office, record_id)
+        require_own(office, [record.person])
         standing = record.decision or Decision(record.result, None)
         same = (standing.override, standing.reason) == (decision.override, decision.reason)
         if same and (decision.override is None or standing.computed == decision.computed):
@@ -189,6 +192,12 @@ def decisions_of(office: Office, record_ids: Iterable[str]) -> dict[str, list[De
     return found
 
 
+def inheriting(office: Office, record_ids: Iterable[str]) -> list[Record]:
+    """The other records in which an override that was made on one of these stands."""
+    made = f"SELECT id FROM decisions WHERE record {_IN_LIST} AND override IS NOT NULL"
+    return select(office, f"r.decision IN ({made}) AND r.id NOT {_IN_LIST}", [as_list(record_ids)] * 2)
+
+
 def standing_decisions(office: Office, person_id: str | None = None) -> dict[str, Decision]:
     """The latest decision for each person who has one, or for one person."""
     # Few records have a decision, so for everyone it is quickest to start from the decisions.
@@ -210,6 +219,7 @@ def delete(office: Office, record_ids: Sequence[str]) -> None:
         query = f"DELETE FROM records WHERE id {_IN_LIST} AND {office.scope('+unit')} RETURNING id, job, person"
         deleted = database.execute(query, (as_list(record_ids),)).fetchall()
         people = {str(person) for _id, _job, person in deleted if person}
+        require_own(office, people)
         settle(database, people)
         drop_unmentioned(database, people)
         for record_id, job, _person in deleted:

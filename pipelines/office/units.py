@@ -41,17 +41,27 @@ def resolve(office: Office, names: Iterable[str]) -> dict[str, str]:
         known = [path for (path,) in database.execute("SELECT path FROM units")]
     own, by_path = office.account.unit, {folded(path): path for path in known}
     by_name: dict[str, list[str]] = {}
-    for path in filter(office.sees, known):
-        by_name.setdefault(folded(path.rpartition("/")[2]), []).append(path)
+    for path in known:
+        # Far away, the same name is another school or plant. Beside the account's own unit, it is a neighbour.
+        if office.sees(path) or path.rpartition("/")[0] in lineage(own):
+            by_name.setdefault(_short_name(path.rpartition("/")[2]), []).append(path)
 
     def meaning(typed: str) -> str:
         path = tidy_path(typed)
         under_own = path if own in lineage(path) else tidy_path(f"{own}/{path}")
-        namesakes = by_name.get(folded(path), [])
+        namesakes = by_name.get(_short_name(path), [])
+        namesakes = list(filter(office.sees, namesakes)) or namesakes
         found = by_path.get(folded(under_own)) or (namesakes[0] if len(namesakes) == 1 else by_path.get(folded(path)))
-        return found or by_path.setdefault(folded(under_own), under_own)
+        if not found and path:
+            by_name.setdefault(_short_name(path), []).append(under_own)
+        return found or under_own
 
     return {name: meaning(name) for name in dict.fromkeys(names)}
+
+
+def _short_name(name: str) -> str:
+    """城东司法所 and 城东所 are one office."""
+    return folded(name).replace("司法所", "所")
 
 
 def register(office: Office, paths: Iterable[str]) -> None:

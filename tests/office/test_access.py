@@ -234,9 +234,36 @@ def test_a_change_to_an_account_ends_its_sign_in(office, door, change):
 
 
 @pytest.mark.usefixtures("door")
-def test_the_last_administrator_stays_and_a_restore_adds_no_accounts_to_an_office(office, other):
+def test_the_last_administrator_stays_and_a_restore_lets_no_one_into_an_office(office, other):
     with pytest.raises(UserError, match="at least one administrator"):
         accounts.change(office, Account("a", "officer"))
     accounts.add(other, "stranger", "supervisor", "", PASSWORD)
     safekeeping.restore(office, io.BytesIO(backup_of(other)))
-    assert [(one.name, one.role) for one in accounts.accounts(office)] == [("a", "administrator"), ("张三", "officer")]
+    assert {one.name: one.disabled for one in accounts.accounts(office)} == {
+        "a": False,
+        "张三": False,
+        "stranger": True,
+    }
+
+
+def test_once_a_person_has_moved_only_the_new_unit_changes_their_result(office):
+    old, new = (Office(office.workspace, Account(unit, "officer", unit)) for unit in ("城东所", "城西所"))
+    earlier, today = assess(old, "A1", "甲", day=dt.date(2026, 1, 1), override="high"), assess(old, "A1", "甲")
+    people.correct(office, Person(records.record(old, today).person, "A1", "甲", "城西所"))
+    assert records.record(new, assess(new, "A1", "甲", unit="城西司法所")).final == "high"
+    for change in (lambda: records.decide(old, earlier, Decision("low", None)), lambda: records.delete(old, [earlier])):
+        with pytest.raises(UserError, match="another unit"):
+            change()
+    assert records.record(old, earlier).final == "high"
+
+
+def test_a_neighbouring_unit_is_refused_and_not_invented_anew(office):
+    units.register(office, ["某县/城东所", "某县/城西所"])
+    supervisor = Office(office.workspace, Account("s", "supervisor", "某县/城东所"))
+    assert "does not cover the unit 城西所" in str(people.identify(supervisor, [Mention("A1", "甲", "城西所", "")])[0])
+
+
+def test_work_kept_before_there_were_accounts_goes_to_the_countys_supervisor(office):
+    Desk(office).keep("risk")
+    kept = [Desk(Office(office.workspace, ACCOUNTS[role])).is_kept("risk") for role in ("officer", "county supervisor")]
+    assert kept == [False, True]

@@ -44,7 +44,7 @@ def test_an_override_stands_in_later_assessments_and_awaits_confirmation_if_the_
     ]
     records.decide(office, changed, Decision("medium", "high", "理由", 1))
     assert not records.record(office, changed).awaits_confirmation
-    assert search.totals(office, "risk") == search.Totals(4, 3, 3, 0, ["high", "low"])
+    assert search.totals(office, "risk") == search.Totals(4, 3, 2, 0, ["high", "low"])
 
 
 def test_a_draft_decision_outlives_a_changed_result_but_must_be_confirmed():
@@ -187,3 +187,32 @@ def test_a_common_name_is_paged_through_like_a_rare_one(office):
     pages = [search.search(office, search.Query("risk", "王"), most=100, skip=skip) for skip in (0, 100, 200)]
     assert sorted(record.number for page in pages for record in page) == [f"A{n:03}" for n in range(1, 230)]
     assert titles(office, text="李") == ["A000 李某"]
+
+
+def who(office, number, name, *others):
+    (found,) = people.identify(office, [Mention(number, name, "", "", others)])
+    people.enrol(office, [found])
+    return found
+
+
+@pytest.mark.parametrize(
+    ("number", "name", "is_same"), [("A2", "张伟", True), ("A1", "张玮", True), ("A9", "周明", False)]
+)
+def test_a_file_that_still_has_a_slip_never_undoes_its_correction(office, number, name, is_same):
+    people.correct(office, corrected := Person(who(office, "A1", "张伟").id, number, name, ""))
+    assert [who(office, "A1", "张伟").id == corrected.id for _month in range(2)] == [is_same] * 2
+    assert people.find(office, [corrected.id]) == [corrected]
+
+
+def test_either_of_two_id_columns_finds_the_person(office):
+    first = who(office, "A1", "张伟")
+    assert who(office, "330102", "张伟", "A1") == who(office, "330102", "张伟") == first
+    assert who(office, "330102", "李四") != first
+
+
+def test_correcting_someone_to_anothers_id_and_name_joins_them(office):
+    assess(office, "A1", "张伟", override="high")
+    later = records.record(office, assess(office, "", "张伟", day=LATER))
+    people.correct(office, Person(later.person, "A1", "张伟", ""))
+    assert [(record.title, record.final) for record in records.history(office, later)] == [("A1 张伟", "high")] * 2
+    assert records.inheriting(office, [records.history(office, later)[0].id]) == [records.record(office, later.id)]

@@ -331,3 +331,16 @@ def test_an_encrypted_backup_needs_its_password_or_the_recovery_key(office, othe
     assess(office, "A2")
     assert [restore(other, backup_of(office, encrypted=True), given) for given in (recovery_key, PASSWORD)] == [1, 0]
     assert restore(office, backup_of(office, encrypted=True)) == restore(office, backup_of(other)) == 0
+
+
+def test_the_plain_copy_that_a_killed_restore_leaves_is_wiped_at_the_next_opening(office):
+    safekeeping.protect(office, PASSWORD)
+    code = f"""
+from pipelines.office.store import backups
+backups.migrate = stop
+backups.restore_backup(FileWorkspace(folder, lambda: {PASSWORD!r}), open({str(FORMAT_1)!r}, "rb"))"""
+    with child(folder := office.workspace.folder, code) as process:
+        process.stdout.readline()
+        assert names_in(on_disk(reopened(folder).workspace.folder)), "a restore that is running keeps its copy"
+        process.kill()
+    assert names_in(on_disk(reopened(folder).workspace.folder)) == []

@@ -118,3 +118,5 @@ def _going(chosen: list[Record]) -> Iterator[str]:
         for decision in decisions.get(record.id, ()):
             yield _("Its decision: {decision}", decision=decision_text(record.job, decision))
         yield from (_("Its action: {action}", action=one.action) for one in planned if one.record == record.id)
+    for later in records.inheriting(office, ids):
+        yield _("The override in the assessment of {person} on {day}, which stays", person=later.title, day=later.day)

@@ -67,6 +67,7 @@ def _correct(person: people.Person) -> None:
         with st.popover(_("Correct this person")), st.form(f"person-{person.id}", border=False), text.problems():
             number, name = st.text_input(_("ID"), person.number), st.text_input(_("Full name"), person.name)
             unit = st.text_input(_("Unit"), person.unit, disabled=not office.may("supervise"))
+            text.hint(_("If another person in Records has this very ID and name, the two are joined."))
             if st.form_submit_button(_("Save")):
                 people.correct(
                     office, replace(person, number=number, name=name, unit=units.resolve(office, [unit])[unit])

@@ -22,7 +22,7 @@ from pipelines.office.store.workspace import FILE_NAME, FileWorkspace
 
 _LOCKED_KEY = "workspace.key"
 _DERIVED_TABLES = ("revision", "totals", "search_keys")
-_COUNTED_TABLES = ("models", "records", "decisions", "actions", "outcomes", "rosters", "files")
+_COUNTED_TABLES = ("models", "records", "decisions", "actions", "outcomes", "rosters", "files", "accounts")
 
 
 def write_backup(workspace: FileWorkspace, file: IO[bytes], *, encrypted: bool, password: str | None = None) -> None:
@@ -102,8 +102,11 @@ def _merge(backup: Connection, database: Connection) -> int:
     has_work, has_accounts = database.execute(
         "SELECT EXISTS (SELECT 1 FROM models) OR EXISTS (SELECT 1 FROM records), EXISTS (SELECT 1 FROM accounts)"
     ).get
-    # Only a new workspace takes its models in use and its accounts from a backup.
-    only = {"settings": "key NOT LIKE 'model:%'" if has_work else "1", "accounts": "0" if has_accounts else "1"}
+    # These change only the working copy. A backup moves no model in use, and lets no one into a running office.
+    if has_work:
+        backup.execute("DELETE FROM settings WHERE key LIKE 'model:%'")
+    if has_accounts:
+        backup.execute("UPDATE accounts SET disabled = 1")
     tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid"
     database.pragma("defer_foreign_keys", True)
     added = 0
@@ -114,7 +117,7 @@ def _merge(backup: Connection, database: Connection) -> int:
         before = database.execute(count := f"SELECT count(*) FROM {table}").get
         database.executemany(
             f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))}) ON CONFLICT DO NOTHING",
-            backup.execute(f"SELECT {', '.join(columns)} FROM {table} WHERE {only.get(table, 1)}"),
+            backup.execute(f"SELECT {', '.join(columns)} FROM {table}"),
         )
         added += database.execute(count).get - before if table in _COUNTED_TABLES else 0
     settle(database)

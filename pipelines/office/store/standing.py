@@ -28,7 +28,7 @@ def settle(database: Connection, subjects: Iterable[str] | None = None) -> None:
         f"""UPDATE records SET
             final = coalesce((SELECT override FROM decisions WHERE id = decision), result),
             direction = coalesce((SELECT d.direction FROM decisions d
-                                  WHERE d.id = decision AND override IS NOT result), 0)
+                                  WHERE d.id = decision AND computed IS result), 0)
         WHERE {_AFFECTED}""",
         (listed,),
     )

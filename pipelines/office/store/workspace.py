@@ -45,7 +45,7 @@ class InUse(UserError):
 
 @contextmanager
 def exclusive_use(folder: Path) -> Iterator[None]:
-    """Hold the lock that lets only one program serve a workspace. It ends with the program, however that ends."""
+    """Hold the lock that lets only one program serve a folder. It ends with the program, however that ends."""
     with closing(Connection(str(folder / "server.lock"))) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
@@ -119,6 +119,7 @@ class FileWorkspace(Workspace):
             if migrated:
                 self._wipe_journal()
             self._drop_plain_copy()
+            self._discard_abandoned_drafts()
 
     def _header(self) -> bytes:
         with self.path.open("rb") as file:
@@ -166,14 +167,17 @@ class FileWorkspace(Workspace):
         with _explained():
             folder.mkdir(mode=0o700)
             try:
-                yield folder / FILE_NAME
+                with exclusive_use(folder):
+                    yield folder / FILE_NAME
             finally:
                 _discard(folder)
 
-    def discard_drafts(self) -> None:
-        """Wipe the working copies that a killed program left. Only for a program that has the workspace to itself."""
-        for folder in self.folder.glob(f"{_DRAFTS}*"):
-            _discard(folder)
+    def _discard_abandoned_drafts(self) -> None:
+        for draft in self.folder.glob(f"{_DRAFTS}*/{FILE_NAME}"):
+            with suppress(InUse):
+                with exclusive_use(draft.parent):
+                    sqlite.wipe(draft)
+                _discard(draft.parent)
 
     def copy_into(self, path: Path, key: Key | None) -> None:
         """Write a whole copy as it is at one moment."""
@@ -185,7 +189,6 @@ class FileWorkspace(Workspace):
         if self.key:
             raise UserError("The workspace already has a password.")
         locked = key.locked(password)
-        self.discard_drafts()
         with self.draft() as draft, self._idle:
             self._idle.wait_for(lambda: not self._open)
             with atomic_write(self.folder / _LOCKED_KEY) as file:

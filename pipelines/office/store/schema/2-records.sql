@@ -1,6 +1,9 @@
 -- number is the office's own ID, or '' if the roster gave none.
 CREATE TABLE people (id TEXT PRIMARY KEY, number TEXT NOT NULL, name TEXT NOT NULL, unit TEXT NOT NULL) STRICT;
 CREATE INDEX people_by_number ON people (number);
+-- A hash of another ID and name that the person is known by: a second ID column, or what was corrected.
+CREATE TABLE aliases (key TEXT PRIMARY KEY, person TEXT NOT NULL REFERENCES people ON DELETE CASCADE) STRICT;
+CREATE INDEX aliases_by_person ON aliases (person);
 
 -- model has no foreign key, because format 1 could lose a model that a record cited.
 -- decision, final and direction follow from the decisions; standing.py keeps them current.
