@@ -3,7 +3,6 @@
 ``python -m benchmarks.charge_peer TRAIN BATCH TEST...`` prints its times and scores as JSON.
 """
 
-import gzip
 import json
 import logging
 import sys
@@ -18,14 +17,15 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
-from pipelines.charges.evaluation import Evaluation
+from pipelines.charges.cases import read_cases
+from pipelines.charges.files import open_cases
+from pipelines.charges.metrics import measure, multi_hot
 
 
-def read(path: Path) -> tuple[list[str], list[list[str]]]:
-    """The facts and the charges in a CAIL file."""
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
-        records = [json.loads(line) for line in file]
-    return [record["fact"] for record in records], [record["meta"]["accusation"] for record in records]
+def read(path: Path) -> list[str]:
+    """The facts in a CAIL file."""
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line)["fact"] for line in file]
 
 
 def main(training: Path, batch: Path, *tests: Path) -> None:
@@ -40,15 +40,17 @@ def main(training: Path, batch: Path, *tests: Path) -> None:
         margins = machines.decision_function(words.transform(texts))
         return (margins > 0) | (margins == margins.max(axis=1, keepdims=True))
 
+    cases = read_cases(open_cases(training))
     start = time.perf_counter()
-    texts, labels = read(training)
-    machines.fit(words.fit_transform(texts), charges.fit_transform(labels))
+    machines.fit(words.fit_transform(cases.texts), charges.fit_transform(cases.labels))
     trained = time.perf_counter()
-    rate = len(answer(read(batch)[0])) / (time.perf_counter() - trained)
+    rate = len(answer(read(batch))) / (time.perf_counter() - trained)
     scores = []
-    for texts, labels in map(read, tests):
-        answers, truth = answer(texts), charges.transform(labels).astype(bool)
-        scores.append(Evaluation(list(charges.classes_), truth, answers, answers * 1.0, 0).scores.score)
+    for test in (read_cases(open_cases(path)) for path in tests):
+        names = list(dict.fromkeys([*charges.classes_, *test.charge_counts()]))
+        answers = np.pad(answer(test.texts), ((0, 0), (0, len(names) - len(charges.classes_))))
+        metrics = measure(multi_hot(test.labels, names) > 0, answers)
+        scores.append(metrics and metrics.score)
     print(json.dumps({"seconds": trained - start, "rate": rate, "scores": scores}))
 
 

@@ -1,29 +1,43 @@
 """Charges beside jieba + TF-IDF + SVM.
 
-``python -m benchmarks.charges`` takes about four minutes. Add ``networks`` to train all three models on the
-real cases, or ``scale`` for training on 15,000 and 150,000 cases.
+``python -m benchmarks.charges`` scores the shipped model and times it. One of these words runs a single part:
+``shipped``, ``speed``, ``methods`` (all three trained on the real cases), ``svm``, ``adding`` or ``scale``.
 """
 
 import json
 import random
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from scipy import sparse
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import LinearSVC
 
 from benchmarks.harness import DATA, MINGJIAN, Cost, print_table, process, scratch
 from pipelines.charges.cases import Cases, read_cases
-from pipelines.charges.evaluation import SCORE_NAMES, evaluate
+from pipelines.charges.evaluation import METRIC_NAMES, evaluate
 from pipelines.charges.files import open_cases
-from pipelines.charges.methods import SHIPPED, shipped_model
-from pipelines.charges.model import ChargeModel, has_networks
+from pipelines.charges.linear.model import LinearModel
+from pipelines.charges.linear.svm import fit_svm
+from pipelines.charges.methods import shipped_model
+from pipelines.charges.metrics import multi_hot
+from pipelines.charges.model import ChargeModel
+from pipelines.charges.text import Letters, batches
+from pipelines.progress import unwatched
 
-TRAINING = DATA / "charges" / "train.jsonl.gz"
-TESTS = {name: DATA / "charges" / f"test_{name}.jsonl.gz" for name in ("mixed", "natural", "lawbench")}
-BATCH, PEER_BATCH = 100_000, 10_000
+TRAINING, MORE = DATA / "charges" / "train.jsonl.gz", DATA / "charges" / "train_more.jsonl.gz"
+TESTS = {
+    name: DATA / "charges" / f"test_{name}.jsonl.gz"
+    for name in ("mixed", "natural", "lawbench", "current", "hard", "news")
+}
+CAIL_TESTS = dict(list(TESTS.items())[:3])
+BATCH, PEER_BATCH, ADDED = 100_000, 10_000, 200
 
 
 def _cases(path: Path) -> Cases:
@@ -47,72 +61,97 @@ def _train(cases: Path, model: Path, method: str = "linear") -> Cost:
     return process(*MINGJIAN, "charge", "train", cases, "-o", model, "--method", method)
 
 
-def _scores(path: Path) -> list[str]:
-    model = ChargeModel.load(path)
-    return [f"{model.score(cases.texts, cases.labels):.3f}" for cases in map(_cases, TESTS.values())]
+def _scores(model: ChargeModel) -> list[str]:
+    return [f"{model.score(cases.texts, cases.labels):.3f}" for cases in map(_cases, CAIL_TESTS.values())]
 
 
-def _calibration() -> Iterator[list[object]]:
-    results = [evaluate(shipped_model(), cases.texts, cases.labels) for cases in map(_cases, TESTS.values())]
-    for low, high in ((0.05, 0.2), (0.2, 0.45), (0.45, 0.7), (0.7, 0.9), (0.9, 1)):
-        inside = [(result.probabilities > low) & (result.probabilities <= high) for result in results]
-        said = np.concatenate([r.probabilities[cells] for r, cells in zip(results, inside, strict=True)])
-        true = np.concatenate([r.truth[cells] for r, cells in zip(results, inside, strict=True)])
-        yield [f"{low:.0%} to {high:.0%}", f"{len(said):,}", f"{said.mean():.0%}", f"{true.mean():.0%}"]
-
-
-def _predictions(folder: Path, small: Path, peer_rate: float) -> Iterator[list[object]]:
-    large = _resampled(folder, BATCH)
-    yield [f"Peer, {PEER_BATCH:,} cases, without start-up or writing", "", f"{peer_rate:,.0f}", "1.0x", ""]
-    for source, count, output in (
-        (small, PEER_BATCH, "out.jsonl"),
-        (large, BATCH, "out.jsonl"),
-        (large, BATCH, "out.csv"),
-    ):
-        cost = process(*MINGJIAN, "charge", "predict", source, "-o", folder / output, repeats=2)
-        rate = count / cost.seconds
-        figures = [f"{cost.seconds:.1f} s", f"{rate:,.0f}", f"{rate / peer_rate:.1f}x", f"{cost.megabytes:.0f} MB"]
-        yield [f"`charge predict`, {count:,} cases to {output}", *figures]
-
-
-def _beside_the_peer(folder: Path) -> None:
-    small, model = _resampled(folder, PEER_BATCH), folder / "model"
-    command = [sys.executable, "-m", "benchmarks.charge_peer", TRAINING, small, *TESTS.values()]
-    peer = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    cost = _train(TRAINING, model)
-    print_table(
-        "Charges: mean of micro-F1 and macro-F1",
-        ["Model", *TESTS, "Training"],
-        [
-            ["jieba + TF-IDF + SVM", *(f"{score:.3f}" for score in peer["scores"]), f"{peer['seconds']:.0f} s"],
-            [
-                "`charge train`, defaults",
-                *_scores(model),
-                f"{cost.seconds:.0f} s ({cost.seconds / peer['seconds']:.2f}x)",
-            ],
-            ["The shipped model", *_scores(SHIPPED), ""],
-        ],
+def _shipped(_folder: Path) -> None:
+    model, tests = shipped_model(), {name: _cases(path) for name, path in TESTS.items()}
+    results = {name: evaluate(model, cases.texts, cases.labels) for name, cases in tests.items()}
+    rows = (
+        [name, f"{m.cases:,}", *(f"{getattr(m, key):.3f}" for key in METRIC_NAMES), f"{1 - m.abstained:.1%}"]
+        for name, result in results.items()
+        if (m := result.metrics)
     )
-    header = ["Run", "Time", "Cases a second", "Against the peer", "Peak memory"]
-    print_table("Charges: speed", header, _predictions(folder, small, peer["rate"]))
-    header = ["Probability", "Charges", "Mean probability", "True"]
-    print_table("Charges: the shipped model's calibration on the three test files", header, _calibration())
-    few = _resampled(folder, 573)
-    methods = ["linear", "mlp", "attention"] if has_networks() else ["linear"]
-    rows = ([method, f"{_train(few, model, method).seconds:.0f} s"] for method in methods)
-    print_table("Charges: training on 573 real cases", ["Method", "Time"], rows)
+    print_table("Charges: the shipped model", ["Test", "Cases", *map(str, METRIC_NAMES.values()), "Named"], rows)
+    harmless = _cases(DATA / "charges" / "test_no_crime.jsonl.gz")
+    print(f"\n{evaluate(model, harmless.texts, harmless.labels).no_charge_summary}")
+    truth, given, said = (
+        np.concatenate([getattr(result, part)[:, : len(model.classes_)] for result in results.values()])
+        for part in ("truth", "answers", "probabilities")
+    )
+    outside = ~np.isin(model.classes_, list(_cases(TRAINING).charge_counts()))
+    print(f"Of {truth[:, outside].sum()} charges outside CAIL's labels, it found {(truth & given)[:, outside].sum()}.")
+    bands = (
+        [f"{low:.0%} to {high:.0%}", f"{inside.sum():,}", f"{said[inside].mean():.0%}", f"{truth[inside].mean():.0%}"]
+        for low, high in pairwise((0.05, 0.15, 0.35, 0.7, 0.9, 1))
+        for inside in [(said > low) & (said <= high)]
+    )
+    print_table("Charges: calibration on the six files", ["Probability", "Charges", "Mean probability", "True"], bands)
 
 
-def _networks(folder: Path) -> None:
+def _peer(small: Path) -> dict[str, Any]:
+    command = [sys.executable, "-m", "benchmarks.charge_peer", TRAINING, small, *CAIL_TESTS.values()]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def _speed(folder: Path) -> None:
+    small, large = _resampled(folder, PEER_BATCH), _resampled(folder, BATCH)
+    peer = _peer(small)["rate"]
+
     def rows() -> Iterator[list[object]]:
+        yield [f"Peer, {PEER_BATCH:,} cases, without start-up or writing", "", f"{peer:,.0f}", "1.0x", ""]
+        for source, count, output in ((small, PEER_BATCH, "jsonl"), (large, BATCH, "jsonl"), (large, BATCH, "csv")):
+            cost = process(*MINGJIAN, "charge", "predict", source, "-o", folder / f"out.{output}")
+            rate = count / cost.seconds
+            figures = [f"{cost.seconds:.1f} s", f"{rate:,.0f}", f"{rate / peer:.1f}x", f"{cost.megabytes:.0f} MB"]
+            yield [f"`charge predict`, {count:,} cases to .{output}", *figures]
+
+    print_table("Charges: speed", ["Run", "Time", "Cases a second", "Against the peer", "Peak memory"], rows())
+
+
+def _methods(folder: Path) -> None:
+    def rows() -> Iterator[list[object]]:
+        peer = _peer(_resampled(folder, 10))
+        yield ["jieba + TF-IDF + SVM", *(f"{score:.3f}" for score in peer["scores"]), f"{peer['seconds']:.0f} s"]
         for method in ("linear", "mlp", "attention"):
             cost = _train(TRAINING, folder / method, method)
-            model = ChargeModel.load(folder / method)
-            for name, cases in zip(TESTS, map(_cases, TESTS.values()), strict=True):
-                scores = evaluate(model, cases.texts, cases.labels).scores
-                yield [method, name, *(f"{getattr(scores, key):.3f}" for key in SCORE_NAMES), f"{cost.seconds:.0f} s"]
+            yield [method, *_scores(ChargeModel.load(folder / method)), f"{cost.seconds:.0f} s"]
 
-    print_table("Charges: the three models", ["Method", "Test", *map(str, SCORE_NAMES.values()), "Training"], rows())
+    print_table("Charges: the methods, trained on CAIL", ["Method", *CAIL_TESTS, "Training"], rows())
+
+
+def _svm(_folder: Path) -> None:
+    """The two solvers on the same vectors, scored by whether the top charge is a true one."""
+    cases, features = _cases(TRAINING), shipped_model().scorer_.features
+    folded = map(Letters.of, batches(cases.texts))
+    vectors = features.vectors(sparse.vstack([features.count(features.columns(f), f.lengths) for f in folded], "csr"))
+    held, targets = np.arange(len(cases)) % 4 == 0, multi_hot(cases.labels, list(cases.charge_counts()))
+    x, y, weights = vectors[~held], targets[~held], np.ones((~held).sum())
+    solvers = {
+        "Ours": lambda: vectors[held] @ fit_svm(x, y, weights, 6, np.random.default_rng(0), unwatched),
+        "LinearSVC": lambda: OneVsRestClassifier(LinearSVC(C=1.25, tol=0.1)).fit(x, y).decision_function(vectors[held]),
+    }
+    rows = []
+    for name, solve in solvers.items():
+        start = time.process_time()
+        right = np.take_along_axis(targets[held], solve().argmax(axis=1)[:, None], axis=1).mean()
+        rows.append([name, f"{right:.3f}", f"{time.process_time() - start:.1f} s"])
+    print_table("Charges: SVM solvers", ["Solver", "Top charge true", "Processor time"], rows)
+
+
+def _adding(_folder: Path) -> None:
+    """A model of CAIL stands for the shipped one, and the later cases for an office's own."""
+    cases, local = _cases(TRAINING), _cases(MORE)
+    added, rest = map(local.take, np.split(np.random.default_rng(0).permutation(len(local)), [ADDED]))
+    base = LinearModel().fit(cases.texts, cases.labels)
+    models = {
+        "Before": base,
+        f"With {ADDED} added": base.with_cases(added.texts, added.labels),
+        f"Trained on the {ADDED} alone": LinearModel().fit(added.texts, added.labels),
+    }
+    rows = ([name, f"{model.score(rest.texts, rest.labels):.3f}", *_scores(model)] for name, model in models.items())
+    print_table("Charges: adding cases", ["Model", "The office's other cases", *CAIL_TESTS], rows)
 
 
 def _scale(folder: Path) -> None:
@@ -121,13 +160,15 @@ def _scale(folder: Path) -> None:
     print_table("Charges: training at scale", ["Cases", "Time", "Peak memory"], rows)
 
 
-def main(part: str = "peer") -> None:
-    """Print one part's tables."""
+def main(*parts: str) -> None:
+    """Print the tables of some parts."""
     if not TRAINING.exists():
         print(f"\nThe charge benchmarks need {TRAINING}. Set MINGJIAN_DATA to the folder above charges/.")
         return
     with scratch() as folder:
-        {"peer": _beside_the_peer, "networks": _networks, "scale": _scale}[part](Path(folder))
+        known = {part.__name__[1:]: part for part in (_shipped, _speed, _methods, _svm, _adding, _scale)}
+        for name in parts or ("shipped", "speed"):
+            known[name](Path(folder))
 
 
 if __name__ == "__main__":

@@ -7,54 +7,73 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import IO
+from functools import cache
+from typing import IO, NamedTuple
 
-import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from pipelines.charges.cases import facts_of
 from pipelines.charges.files import CaseFile, Part, Record
-from pipelines.charges.model import CANDIDATES, REASONS, WORTH_LISTING, ChargeModel, Findings, Outcome
-from pipelines.charges.names import article, full_name, percent
+from pipelines.charges.law.catalogue import article
+from pipelines.charges.law.names import applied_name, full_name, listed
+from pipelines.charges.model import ChargeModel
+from pipelines.charges.opinion import Opinion, percent
+from pipelines.charges.people import People, who_did_what
 from pipelines.i18n import _
 from pipelines.progress import Step, Watcher, unwatched
 from pipelines.tables.write import Format, with_columns, write
-
-Judged = tuple[Part, Findings]
 
 _THREADS = min((os.cpu_count() or 1) + 1, 4)
 _OPENING = 70
 
 
+class Prediction(NamedTuple):
+    """One row's opinion, and who goes with which charge."""
+
+    opinion: Opinion
+    people: People
+
+
+Predicted = tuple[Part, list[Prediction]]
+
+
 @dataclass
-class Tally:
+class ChargeCounts:
     """What was found in a file."""
 
     rows: int = 0
     abstained: int = 0
     charges: Counter[str] = field(default_factory=Counter)
 
-    def add(self, findings: Findings) -> None:
+    def add(self, predictions: list[Prediction]) -> None:
         """Count one more part."""
-        self.rows += len(findings.named)
-        self.abstained += int((findings.named == 0).sum())
-        is_named = np.arange(findings.leaders.shape[1]) < findings.named[:, None]
-        self.charges.update(findings.classes[findings.leaders[is_named]].tolist())
+        self.rows += len(predictions)
+        self.abstained += sum(not opinion.charges for opinion, _people in predictions)
+        self.charges.update(found.charge for opinion, _people in predictions for found in opinion.charges)
+
+    @property
+    def headline(self) -> str:
+        """The counts in a sentence."""
+        return _(
+            "Charges were named for {named:,} of {rows:,} cases.", named=self.rows - self.abstained, rows=self.rows
+        )
 
 
-def judge(model: ChargeModel, file: CaseFile, facts: str, watch: Watcher = unwatched) -> Iterator[Judged]:
-    """Each part with its findings, in order. Later parts are worked on while the caller writes this one."""
+def predict_file(model: ChargeModel, file: CaseFile, facts: str, watch: Watcher = unwatched) -> Iterator[Predicted]:
+    """Each part with its predictions, in order. Later parts are worked on while the caller writes this one."""
 
-    def work(part: Part) -> Judged:
-        return part, model.decide(*model.estimate(facts_of(part, facts)))
+    def work(part: Part) -> Predicted:
+        texts = facts_of(part, facts)
+        opinions = model.opinions(texts)
+        return part, list(map(Prediction, opinions, who_did_what(model, texts, opinions)))
 
-    def finish() -> Judged:
-        judged = pending.popleft().result()
-        watch(Step(judged[0].done))
-        return judged
+    def finish() -> Predicted:
+        predicted = pending.popleft().result()
+        watch(Step(predicted[0].done))
+        return predicted
 
-    pending: deque[Future[Judged]] = deque()
+    pending: deque[Future[Predicted]] = deque()
     with ThreadPoolExecutor(_THREADS) as pool, threadpool_limits(1, "blas"):
         for part in file.parts():
             pending.append(pool.submit(work, part))
@@ -64,53 +83,55 @@ def judge(model: ChargeModel, file: CaseFile, facts: str, watch: Watcher = unwat
             yield finish()
 
 
-def export(file: CaseFile, judged: Iterable[Judged], output: IO[bytes], form: Format) -> Tally:
+def export(file: CaseFile, facts: str, predicted: Iterable[Predicted], output: IO[bytes], form: Format) -> ChargeCounts:
     """Write the user's own columns and then ours."""
-    tally = Tally()
+    counts = ChargeCounts()
 
-    def counted() -> Iterator[Judged]:
-        for part, findings in judged:
-            tally.add(findings)
-            yield part, findings
+    def counted() -> Iterator[Predicted]:
+        for part, predictions in predicted:
+            counts.add(predictions)
+            yield part, predictions
 
     if form == "jsonl":
         encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-        for part, findings in counted():
-            merged = map(_merge, part.records, as_records(findings))
+        for part, predictions in counted():
+            merged = map(_merge, part.records, map(as_record, predictions))
             output.write(("\n".join(map(encode, merged)) + "\n").encode())
     else:
         columns = file.all_columns()
-        write((with_columns(part.frame(columns), as_frame(found)) for part, found in counted()), output, form)
-    return tally
+        frames = (with_columns(p.frame(columns), as_frame(p.column(facts), found)) for p, found in counted())
+        write(frames, output, form)
+    return counts
 
 
-class Survey:
-    """A file's findings, kept to be paged through and exported. Of each text only its opening is kept."""
+class FileResults:
+    """A file's predictions, kept to be paged through and exported. Of each text only its opening is kept."""
 
     def __init__(self, model: ChargeModel, file: CaseFile, facts: str, watch: Watcher = unwatched) -> None:
-        self.file, self.tally, self.longest = file, Tally(), 0
-        self._parts: list[Findings] = []
-        self._rows: list[int] = []
-        self._openings: list[str] = []
-        for part, findings in judge(model, file, facts, watch):
+        self.file, self.facts, self.counts, self.longest = file, facts, ChargeCounts(), 0
+        self._parts: list[list[Prediction]] = []
+        self._shown: list[tuple[int, str, str, Opinion]] = []
+        for part, predictions in predict_file(model, file, facts, watch):
             texts = part.column(facts)
-            self.tally.add(findings)
+            self.counts.add(predictions)
             self.longest = max(self.longest, *map(len, texts))
-            self._parts.append(findings)
-            self._rows += part.rows
-            self._openings += [text[:_OPENING] + "…" * (len(text) > _OPENING) for text in texts]
-        self._all = Findings.join(self._parts)
+            self._parts.append(predictions)
+            for row, text, (opinion, _people) in zip(part.rows, texts, predictions, strict=True):
+                opening = text[:_OPENING] + "…" * (len(text) > _OPENING)
+                self._shown.append((row, opening, _as_applied(text, opinion), opinion))
 
     def preview(self, rows: slice) -> pd.DataFrame:
         """Some rows, in few enough columns for a screen."""
-        charges, likelihood, _law, _others, reason = (cells for _name, cells in as_frame(self._all[rows]).items())
-        shown = {_("Row"): self._rows[rows], _("Facts"): self._openings[rows]}
-        return pd.DataFrame(shown | {charges.name: charges + reason, likelihood.name: likelihood})
+        shown = [
+            (row, opening, names or str(opinion.reason), _likelihoods(opinion), " ".join(map(str, opinion.cautions)))
+            for row, opening, names, opinion in self._shown[rows]
+        ]
+        return pd.DataFrame(shown, columns=[_("Row"), _("Facts"), _("Likely charges"), _("Likelihood"), _("Cautions")])
 
     def to_bytes(self, form: Format) -> bytes:
         """The export, without running the model again."""
         output = io.BytesIO()
-        export(self.file, zip(self.file.parts(), self._parts, strict=True), output, form)
+        export(self.file, self.facts, zip(self.file.parts(), self._parts, strict=True), output, form)
         return output.getvalue()
 
 
@@ -121,51 +142,41 @@ def _merge(own: Record, added: Record) -> Record:
     return {f"input_{key}" if key in added else key: value for key, value in own.items()} | added
 
 
-def _rows(findings: Findings) -> Iterator[tuple[list[str], list[float], int, str | None]]:
-    reasons = [str(REASONS[outcome]) if outcome in REASONS else None for outcome in Outcome]
-    return zip(
-        findings.classes[findings.leaders].tolist(),
-        findings.probabilities.astype(float).round(4).tolist(),
-        findings.named.tolist(),
-        (reasons[outcome] for outcome in findings.outcomes.tolist()),
-        strict=True,
-    )
+def as_record(prediction: Prediction) -> Record:
+    """For programs: fixed keys, and official names without the final 罪."""
+    opinion, people = prediction
+    return {
+        "charges": opinion.names,
+        "candidates": [{"charge": c, "probability": round(p, 4)} for c, p in opinion.charges + opinion.runners_up],
+        "abstained": opinion.reason and str(opinion.reason),
+        "cautions": list(map(str, opinion.cautions)),
+        "people": people,
+    }
 
 
-def as_records(findings: Findings) -> Iterator[Record]:
-    """For programs: fixed keys, and names without the final 罪."""
-    for names, chances, named, reason in _rows(findings):
-        shown = max(named, CANDIDATES) if chances[0] else 0
-        yield {
-            "charges": names[:named],
-            "candidates": [{"charge": n, "probability": p} for n, p in zip(names[:shown], chances, strict=False)],
-            "abstained": reason,
-        }
+def _as_applied(text: str, opinion: Opinion) -> str:
+    return "; ".join(applied_name(found.charge, text) for found in opinion.charges)
 
 
-def as_frame(findings: Findings) -> pd.DataFrame:
+def _likelihoods(opinion: Opinion) -> str:
+    return "; ".join(percent(found.probability) for found in opinion.charges)
+
+
+def as_frame(texts: list[str], predictions: list[Prediction]) -> pd.DataFrame:
     """For people: columns in their language. Several charges in a cell are in the same order throughout."""
-    full = {name: full_name(name) for name in findings.classes}
-    articles = {name: article(name) or "-" for name in findings.classes}
+    cited = cache(article)
     rows = [
         (
-            "; ".join(full[name] for name in names[:named]),
-            "; ".join(map(percent, chances[:named])),
-            "; ".join(articles[name] for name in names[:named]),
-            "; ".join(
-                f"{full[name]} {percent(chance)}"
-                for name, chance in zip(names[named:CANDIDATES], chances[named:], strict=False)
-                if chance >= WORTH_LISTING
-            ),
-            reason or "",
+            listed(opinion.names),
+            _likelihoods(opinion),
+            "; ".join(cited(found.charge) or "-" for found in opinion.charges),
+            "; ".join(f"{full_name(name)} {percent(chance)}" for name, chance in opinion.runners_up),
+            str(opinion.reason or ""),
+            _as_applied(text, opinion),
+            " | ".join(f"{name}: {listed(charges)}" for name, charges in people.items()),
+            " ".join(map(str, opinion.cautions)),
         )
-        for names, chances, named, reason in _rows(findings)
+        for text, (opinion, people) in zip(texts, predictions, strict=True)
     ]
-    header = [
-        _("Likely charges"),
-        _("Likelihood"),
-        _("Criminal Law"),
-        _("Runners-up"),
-        _("Why none was named"),
-    ]
-    return pd.DataFrame(rows, columns=header, dtype="str")
+    header = [_("Likely charges"), _("Likelihood"), _("Criminal Law"), _("Runners-up"), _("Why none was named")]
+    return pd.DataFrame(rows, columns=[*header, _("As it applies"), _("Who"), _("Cautions")], dtype="str")

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from pipelines.charges.files import CaseFile, Part
-from pipelines.charges.names import article, charges_in
+from pipelines.charges.law.catalogue import catalogue
+from pipelines.charges.law.names import GROUPINGS, charges_in, says_no_crime
 from pipelines.charges.text import MAX_CHARACTERS, Integers, Letters, batches
 from pipelines.errors import UserError
 from pipelines.i18n import Message, join
@@ -24,7 +26,7 @@ _SAMPLE = 200
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Facts with their true charges, and where each stood in its file."""
+    """Facts with their true charges (none, where there was no crime), and where each stood in its file."""
 
     texts: list[str]
     labels: list[tuple[str, ...]]
@@ -84,7 +86,10 @@ def charge_columns(file: CaseFile, facts: str, named: Sequence[str] = ()) -> lis
     known = [
         [column]
         for column in others
-        if np.mean([any(map(article, charges_in(cell[:200]))) for cell in file.head.column(column)[:_SAMPLE]]) > 0.5
+        if np.mean(
+            [any(name in catalogue() for name in charges_in(cell[:200])) for cell in file.head.column(column)[:_SAMPLE]]
+        )
+        > 0.5
     ]
     choices = list(stems.values()) or known or [others] * (len(others) == 1)
     if len(choices) != 1:
@@ -109,23 +114,32 @@ def facts_of(part: Part, column: str) -> list[str]:
     return texts
 
 
-def read_cases(file: CaseFile, facts: str | None = None, charges: Sequence[str] = ()) -> Cases:
-    """The rows that have both facts and a charge. The others are reported."""
+def read_cases(
+    file: CaseFile, facts: str | None = None, charges: Sequence[str] = (), *, blank_is_no_crime: bool = False
+) -> Cases:
+    """The rows that have facts, and a charge or a statement that there was no crime. The others are reported.
+
+    That statement is 无罪 or the like, or an empty list in JSON. A blank cell may only mean "not filled in".
+    """
     facts = facts_column(file, facts)
     charges = charge_columns(file, facts, charges)
-    texts, labels, rows, skipped = [], [], [], []
+    texts, labels, rows, skipped, grouped = [], [], [], [], []
     for part in file.parts():
         part_texts = facts_of(part, facts)
         cells = map(";".join, zip(*map(part.column, charges), strict=True))
-        for row, text, size, cell in zip(part.rows, part_texts, _chinese_characters(part_texts), cells, strict=True):
-            names = charges_in(cell)
+        sizes = _chinese_characters(part_texts)
+        for record, row, text, size, cell in zip(part.records, part.rows, part_texts, sizes, cells, strict=True):
+            names, cell = charges_in(cell), cell.strip("; ")
             if any(len(name) > _LONGEST_NAME for name in names):
                 raise UserError(
                     "In row {row}, {column} holds a long text and not the name of a charge.",
                     row=row,
                     column=charges,
                 )
-            if names and size > 2:
+            no_crime = says_no_crime(cell) if cell else blank_is_no_crime or _is_empty_list(record, charges[0])
+            if not GROUPINGS.isdisjoint(names):
+                grouped.append(row)
+            elif (names or no_crime) and size > 2:
                 texts.append(text)
                 labels.append(names)
                 rows.append(row)
@@ -139,11 +153,17 @@ def read_cases(file: CaseFile, facts: str | None = None, charges: Sequence[str] 
         )
     synthetic = any("synthetic" in file.head.column(c)[0].lower() for c in file.columns if c != facts)
     cases = Cases(texts, labels, rows, synthetic)
-    cases.notices.extend(_notices(cases, skipped))
+    cases.notices.extend(_notices(cases, skipped, grouped))
     return cases
 
 
-def _notices(cases: Cases, skipped: list[int]) -> list[Message]:
+def _is_empty_list(record: dict[str, Any], column: str) -> bool:
+    outer, _dot, inner = column.partition(".")
+    nested = record.get(outer)
+    return [] in (record.get(column), isinstance(nested, dict) and nested.get(inner))
+
+
+def _notices(cases: Cases, skipped: list[int], grouped: list[int]) -> list[Message]:
     notices = []
     if skipped:
         notices.append(
@@ -153,12 +173,20 @@ def _notices(cases: Cases, skipped: list[int]) -> list[Message]:
                 rows=join(skipped[:11], most=10),
             )
         )
-    if run_together := [name for name in cases.charge_counts() if "罪、" in name and not article(name)]:
+    if grouped:
         notices.append(
             Message(
-                "“{name}” counts as one charge, because many names contain “、”. "
-                "Separate several charges with a semicolon.",
-                name=run_together[0],
+                "Rows left out because they name a group of charges, such as 走私 ({count:,}): {rows}",
+                count=len(grouped),
+                rows=join(grouped[:11], most=10),
+            )
+        )
+    if unknown := [name for name in cases.charge_counts() if name not in catalogue()]:
+        notices.append(
+            Message(
+                "These are not among today's charges, and count as labels of your own: {names}. "
+                "Check their spelling, and separate several charges with a semicolon.",
+                names="; ".join(unknown[:5]) + "…" * (len(unknown) > 5),
             )
         )
     if cases.synthetic:

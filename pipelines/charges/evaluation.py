@@ -8,14 +8,14 @@ from itertools import product
 
 import numpy as np
 
-from pipelines.charges.card import Scores
-from pipelines.charges.model import ChargeModel, Labels, check_charge_count, multi_hot
+from pipelines.charges.metrics import Labels, Metrics, measure, multi_hot
+from pipelines.charges.model import ChargeModel, check_charge_count
 from pipelines.charges.text import Floats
 from pipelines.i18n import Message
 from pipelines.lazy import cached_property
 from pipelines.progress import Watcher, unwatched
 
-SCORE_NAMES = {
+METRIC_NAMES = {
     "exact_match": Message("Exact match"),
     "precision": Message("Precision"),
     "recall": Message("Recall"),
@@ -77,24 +77,29 @@ class Evaluation:
         return (self.truth & self.answers).sum(axis=0), self.answers.sum(axis=0), self.truth.sum(axis=0)
 
     @cached_property
-    def scores(self) -> Scores:
-        """The overall figures. An abstention counts as a miss."""
-        right, given, due = self._counts
-        present = due > 0
-        micro = 2 * right.sum() / (given.sum() + due.sum())
-        macro = np.mean(2 * right[present] / (given + due)[present])
-        return Scores(
-            cases=len(self.truth),
-            exact_match=(self.truth == self.answers).all(axis=1).mean(),
-            precision=right.sum() / max(given.sum(), 1),
-            recall=right.sum() / due.sum(),
-            micro_f1=micro,
-            macro_precision=np.mean(right[present] / np.maximum(given[present], 1)),
-            macro_recall=np.mean(right[present] / due[present]),
-            macro_f1=macro,
-            score=(micro + macro) / 2,
-            abstained=1 - self.answers.any(axis=1).mean(),
+    def metrics(self) -> Metrics | None:
+        """The overall figures, over the cases that have a charge, if any do."""
+        return measure(self.truth, self.answers)
+
+    @property
+    def without_charge(self) -> int:
+        """How many cases have no true charge."""
+        return int((~self.truth.any(axis=1)).sum())
+
+    @property
+    def wrongly_charged(self) -> int:
+        """How many of those were given one."""
+        return int((~self.truth.any(axis=1) & self.answers.any(axis=1)).sum())
+
+    @property
+    def no_charge_summary(self) -> Message | None:
+        """Those two figures in a sentence, if there are such cases."""
+        summary = Message(
+            "Of {cases:,} cases with no charge, {named:,} were given one.",
+            cases=self.without_charge,
+            named=self.wrongly_charged,
         )
+        return summary if self.without_charge else None
 
     @cached_property
     def per_charge(self) -> list[ChargeResult]:
@@ -161,8 +166,9 @@ class Evaluation:
 def evaluate(model: ChargeModel, texts: Sequence[str], labels: Labels, watch: Watcher = unwatched) -> Evaluation:
     """Run a model on labelled cases."""
     start = time.perf_counter()
-    probabilities, outcomes = model.estimate(texts, watch)
-    answers = [tuple(names) for names in model.decide(probabilities, outcomes).charges]
+    parts = list(model.estimate(texts, watch))
+    probabilities = np.concatenate([np.empty((0, len(model.classes_)), np.float32), *(part for part, _ in parts)])
+    answers = [opinion.names for _, opinions in parts for opinion in opinions]
     seconds = time.perf_counter() - start
     known = model.classes_.tolist()
     unknown = sorted({name for names in labels for name in names}.difference(known))

@@ -1,13 +1,12 @@
-"""One case in full: its charges, the runners-up, and the passages that speak for each."""
+"""The passages of a text that speak for a charge."""
 
 import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from pipelines.charges.model import CANDIDATES, REASONS, WORTH_LISTING, ChargeModel, Outcome
+from pipelines.charges.model import ChargeModel
 from pipelines.charges.text import Floats
-from pipelines.i18n import Message
 
 Span = tuple[int, int]
 
@@ -16,47 +15,11 @@ _MOST_PASSAGES = 5
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """A charge that the model named or considered."""
-
-    charge: str
-    probability: float
-
-
-@dataclass(frozen=True)
-class Opinion:
-    """``charges`` is empty when the model abstains, and ``reason`` then says why."""
-
-    charges: list[Candidate]
-    runners_up: list[Candidate]
-    outcome: Outcome
-
-    @property
-    def reason(self) -> Message | None:
-        """Why no charge was named."""
-        return REASONS.get(self.outcome)
-
-
-@dataclass(frozen=True)
 class Evidence:
     """Character ranges of the text: the strongest clauses, best first, and the key words inside them."""
 
     passages: list[Span]
     key_words: list[Span]
-
-
-def consider(model: ChargeModel, text: str) -> Opinion:
-    """The model's opinion of one text. Text that it cannot read has no runners-up."""
-    found = model.decide(*model.estimate([text]))
-    named, outcome = int(found.named[0]), Outcome(found.outcomes[0])
-    candidates = [
-        Candidate(model.classes_[place], float(probability))
-        for place, probability in zip(found.leaders[0], found.probabilities[0], strict=True)
-    ]
-    readable = outcome in (Outcome.NAMED, Outcome.UNSURE)
-    others = candidates[named:CANDIDATES] if readable else []
-    likely = [other for other in others if other.probability >= WORTH_LISTING]
-    return Opinion(candidates[:named], likely or others[:1], outcome)
 
 
 def evidence_for(model: ChargeModel, text: str, charge: str) -> Evidence:

@@ -3,12 +3,11 @@
 from dataclasses import asdict
 from functools import cache
 
-from assets import ASSETS
 from pipelines.charges.card import Method
+from pipelines.charges.linear.model import LinearModel
 from pipelines.charges.model import ChargeModel, model_class
+from pipelines.charges.samples import SHIPPED
 from pipelines.charges.settings import Settings
-
-SHIPPED = ASSETS / "charges" / "cail2018.mingjian"
 
 
 def new_model(method: Method, settings: Settings) -> ChargeModel:
@@ -18,6 +17,6 @@ def new_model(method: Method, settings: Settings) -> ChargeModel:
 
 
 @cache
-def shipped_model() -> ChargeModel:
+def shipped_model() -> LinearModel:
     """The model that comes with Mingjian."""
-    return ChargeModel.load(SHIPPED)
+    return LinearModel.load(SHIPPED)

@@ -1,10 +1,11 @@
-"""Made-up cases to try the product on."""
+"""What comes with the product: made-up cases to try it on, and the file of the shipped model."""
 
 import csv
 
 from assets import ASSETS
 from pipelines.i18n import language
 
+SHIPPED = ASSETS / "charges" / "shipped.mingjian"
 SAMPLE = ASSETS / "charges" / "sample.csv"
 
 

@@ -6,6 +6,7 @@ LENGTH = 112
 LENGTHS = range(8, 513)
 EPOCHS = 20
 FOLDS = 3
+RANGES = {"length": LENGTHS, "epochs": range(1, 501), "folds": range(2, 21), "seed": range(2**31 + 1)}
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,11 @@ _HAN = range(0x3400, 0xA000)
 _MASKS = "×✕╳xX*○〇□■●某"
 _BATCH_CHARACTERS = 600_000
 _BATCH_TEXTS = 2048
-# A criminal record is not the offence being described.
-_EARLIER_CONVICTION = re.compile(r"[因曾](?:犯|(?<=曾)因)[^。；;\0]{1,80}?(?:判[处處刑]|行政拘留)")
+# A criminal record is not the offence being described. It has a few words for its cause, then only dates and courts.
+_EARLIER_CONVICTION = re.compile(
+    r"[因曾](?:犯[^。；;\0]{1,40}?罪|(?<=曾)因[^。；;，,\0]{1,14}?|犯[^。；;，,\0]{1,14}?)[，,]?"
+    r"(?:分别|先后)?[于於在]?[\d\s年月日×xX*某、和]*[，,]?(?:[被经由][^。；;，,\0]{0,40}?)?(?:判[处處刑]|行政拘留)"
+)
 
 
 @cache
@@ -56,6 +60,27 @@ def _folding() -> Integers:
             table[code] = ord(plain.lower())
     table[_code_points(_MASKS)] = _SKIPPED
     return table
+
+
+@cache
+def _normalising() -> Integers:
+    """For each character: its simplified or half-width form, or itself."""
+    table = np.arange(0x10000, dtype=np.uint16)
+    table[_HAN] = np.where(_folding()[_HAN] > _SKIPPED, _folding()[_HAN], _HAN)
+    table[0xFF01:0xFF5F] = range(0x21, 0x7F)
+    return table
+
+
+def normalised(texts: Sequence[str]) -> list[str]:
+    """The texts as the law's rules read them: as `simplify` would, but fast, and with every character in its place.
+
+    >>> normalised(["竊取１２元，", "甲"])
+    ['窃取12元,', '甲']
+    """
+    units = _code_points("".join(texts))
+    joined = np.where(units < 0x10000, _normalising().take(units, mode="clip"), units)
+    whole = joined.tobytes().decode("utf-32-le", "surrogatepass")
+    return [whole[start:end] for start, end in pairwise(accumulate(map(len, texts), initial=0))]
 
 
 @dataclass(frozen=True)
@@ -109,3 +134,11 @@ def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
         if size >= _BATCH_CHARACTERS or end - start == _BATCH_TEXTS or end == len(texts):
             yield texts[start:end]
             start, size = end, 0
+
+
+def leading(scores: Floats, count: int) -> Integers:
+    """The columns of each row's highest scores, best first."""
+    count = min(count, scores.shape[1])
+    columns = np.argpartition(-scores, count - 1, axis=1)[:, :count]
+    order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(columns, order, axis=1)

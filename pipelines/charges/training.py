@@ -1,16 +1,18 @@
-"""Train on 85% of the cases, validate on 10% and test on 5%."""
+"""Train on 85% of the cases, validate on 10% and test on 5%; or add the cases to the shipped model."""
 
 import time
 from dataclasses import dataclass
+
+import numpy as np
 
 from pipelines.charges.card import Method
 from pipelines.charges.cases import Cases
 from pipelines.charges.evaluation import Evaluation, evaluate
 from pipelines.charges.linear.model import LinearModel
-from pipelines.charges.methods import new_model
+from pipelines.charges.methods import new_model, shipped_model
 from pipelines.charges.model import ChargeModel, check_charge_count
+from pipelines.charges.preparing.split import Split, duplicate_groups, split_cases
 from pipelines.charges.settings import Settings
-from pipelines.charges.split import Split, duplicate_groups, split_cases
 from pipelines.errors import UserError
 from pipelines.progress import Losses, Step, Watcher, part_of, unwatched
 
@@ -28,12 +30,12 @@ class Trained:
     evaluation: Evaluation
     losses: list[Losses]
     seconds: float
+    before: Evaluation | None = None  # of the model that the cases were added to
 
 
 def divide(cases: Cases, seed: int = 0) -> Split:
     """The split that training uses, if the cases can be trained on."""
-    if len(cases) > MOST_CASES:
-        raise UserError("Training takes at most {limit:,} cases. Use a part of the file.", limit=MOST_CASES)
+    _check_size(cases)
     check_charge_count(len(cases.charge_counts()))
     groups = duplicate_groups(cases.texts)
     if groups.max() + 1 < FEWEST_CASES:
@@ -64,6 +66,29 @@ def train(
     evaluation = evaluate(model, test.texts, test.labels)
     if isinstance(model, LinearModel):
         model.refit(cases.texts, cases.labels, part_of(note, 0.8, 1, losses=False))
-    model.annotate(test=evaluation.scores, synthetic=cases.synthetic)
+    model.annotate(test=evaluation.metrics, synthetic=cases.synthetic)
     watch(Step(1))
     return Trained(model, split, test, evaluation, losses, time.perf_counter() - start)
+
+
+def add_cases(cases: Cases, seed: int = 0, watch: Watcher = unwatched) -> Trained:
+    """The shipped model with these cases added. Any number will do; from 10, it is first tested on 15% of them."""
+    _check_size(cases)
+    base, start, groups = shipped_model(), time.perf_counter(), duplicate_groups(cases.texts)
+    nothing = np.empty(0, int)
+    split, model = Split(np.arange(len(cases)), nothing, nothing), base
+    if groups.max() + 1 >= FEWEST_CASES:
+        sides = split_cases(groups, seed)
+        split = Split(sides.training, nothing, np.concatenate([sides.validation, sides.test]))
+        training = cases.take(split.training)
+        model = base.with_cases(training.texts, training.labels, part_of(watch, 0, 0.5, losses=False))
+    test = cases.take(split.test)
+    before, after = (evaluate(one, test.texts, test.labels) for one in (base, model))
+    model = base.with_cases(cases.texts, cases.labels, part_of(watch, 0.5, 1, losses=False))
+    model.annotate(test=after.metrics, synthetic=cases.synthetic)
+    return Trained(model, split, test, after, [], time.perf_counter() - start, before)
+
+
+def _check_size(cases: Cases) -> None:
+    if len(cases) > MOST_CASES:
+        raise UserError("Training takes at most {limit:,} cases. Use a part of the file.", limit=MOST_CASES)

@@ -13,7 +13,8 @@ def test_scores_agree_with_scikit_learn(seed):
     random = np.random.default_rng(seed)
     truth, chances = random.random((12, 5)) < [0.5, 0.5, 0.2, 0.05, 0], random.random((12, 5))
     truth[0, 0], answers = True, chances > 0.6
-    scores = Evaluation(list("abcde"), truth, answers, chances, 0).scores
+    scores = Evaluation(list("abcde"), truth, answers, chances, 0).metrics
+    truth, answers = truth[truth.any(axis=1)], answers[truth.any(axis=1)]
     present = np.flatnonzero(truth.any(axis=0))
     micro = metrics.precision_recall_fscore_support(truth, answers, average="micro")
     macro = metrics.precision_recall_fscore_support(truth, answers, average="macro", labels=present, zero_division=0)
@@ -37,5 +38,13 @@ def test_each_charge_and_the_mistakes():
 
 def test_an_unknown_charge_and_an_abstention_count_as_misses(shipped):
     theft = "他翻窗进入室内，窃取现金二千元。"
-    scores = evaluate(shipped, [theft, theft, "你好"], [("盗窃",), ("袭警",), ("盗窃",)]).scores
+    scores = evaluate(shipped, [theft, theft, "你好"], [("盗窃",), ("甲类",), ("盗窃",)]).metrics
     assert (scores.recall, scores.abstained) == pytest.approx((1 / 3, 1 / 3))
+
+
+def test_cases_with_no_charge_are_counted_apart(shipped):
+    theft, loan = "他翻窗进入室内，窃取现金二千元。", "朋友借了我两万元，到期没有还，我想起诉他。"
+    result = evaluate(shipped, [theft, theft, loan], [("盗窃",), (), ()])
+    assert (result.without_charge, result.wrongly_charged) == (2, 1)
+    assert (result.metrics.cases, result.metrics.score) == (1, 1)
+    assert evaluate(shipped, [loan], [()]).metrics is None

@@ -6,7 +6,7 @@ import json
 import pandas as pd
 import pytest
 
-from pipelines.charges.batch import export, judge
+from pipelines.charges.batch import export, predict_file
 from pipelines.charges.cases import facts_column, read_cases
 from pipelines.charges.files import open_cases
 from pipelines.errors import UserError
@@ -86,7 +86,7 @@ def test_a_small_file_cannot_unpack_past_the_limit(content):
 
 
 def test_rows_without_facts_or_charges_are_reported():
-    data = table([("案情", "罪名")], [*TEXTS, ""], ["盗窃罪、诈骗罪", "", "盗窃", "盗窃"]).encode()
+    data = table([("案情", "罪名")], [*TEXTS, ""], ["盗窃、诈骗", "", "盗窃", "盗窃"]).encode()
     cases = read_cases(open_cases(data))
     left_out, run_together = map(str, cases.notices)
     assert cases.rows == [2, 4]
@@ -94,22 +94,32 @@ def test_rows_without_facts_or_charges_are_reported():
     assert "semicolon" in run_together
 
 
+def test_no_crime_must_be_stated_and_a_grouping_is_left_out():
+    file = open_cases(table([("案情", "罪名")], TEXTS * 2, ["盗窃", "无罪", "", "不详", "走私", "偷税罪"]).encode())
+    assert read_cases(file).labels == [("盗窃",), (), ("逃税",)]
+    assert read_cases(file, blank_is_no_crime=True).rows == [2, 3, 4, 7]
+    records = [{"fact": TEXTS[0], "meta": {"accusation": value}} for value in (["盗窃"], [], None)]
+    assert read_cases(open_cases(lines(records).encode())).labels == [("盗窃",), ()]
+
+
 def run(model, data, form):
     file, output, steps = open_cases(data), io.BytesIO(), []
-    tally = export(file, judge(model, file, facts_column(file), steps.append), output, form)
-    return output.getvalue(), tally, [step.done for step in steps]
+    facts = facts_column(file)
+    counts = export(file, facts, predict_file(model, file, facts, steps.append), output, form)
+    return output.getvalue(), counts, [step.done for step in steps]
 
 
 def test_json_lines_come_out_in_order_with_their_own_fields(shipped):
     records = [{"id": i, "fact": [TEXTS[0], None, TEXTS[2]][i % 3], "charges": "mine"} for i in range(4500)]
-    data, tally, progress = run(shipped, lines(records).encode(), "jsonl")
+    data, counts, progress = run(shipped, lines(records).encode(), "jsonl")
     rows = [json.loads(line) for line in data.splitlines()]
     assert [(row["id"], row["input_charges"]) for row in rows] == [(i, "mine") for i in range(4500)]
     assert [row["charges"] for row in rows] == [["盗窃"], [], ["危险驾驶"]] * 1500
     chances = [candidate["probability"] for candidate in rows[0]["candidates"]]
     assert chances == sorted(chances, reverse=True)
-    assert rows[1]["abstained"]
-    assert (tally.rows, tally.abstained, tally.charges["盗窃"]) == (4500, 1500, 1500)
+    assert "too short" in rows[1]["abstained"]
+    assert ["80 mg" in caution for caution in rows[2]["cautions"]] == [True]
+    assert (counts.rows, counts.abstained, counts.charges["盗窃"]) == (4500, 1500, 1500)
     assert len(progress) == 3
     assert progress == sorted(progress)
 

@@ -4,6 +4,7 @@ import json
 import lzma
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,10 @@ from sklearn.exceptions import NotFittedError
 
 from pipelines.charges.card import Document
 from pipelines.charges.evidence import evidence_for
+from pipelines.charges.linear.features import hashed
 from pipelines.charges.linear.model import LinearModel
 from pipelines.charges.model import ChargeModel, model_class
+from pipelines.charges.text import Letters
 from pipelines.errors import UserError
 from pipelines.storage.model_file import dump_model, load_model
 
@@ -26,7 +29,7 @@ DRUNK = "简某醉酒后驾驶小型轿车被民警查获，血液中酒精含�
 
 
 def test_learns_a_small_task(trained):
-    assert trained.evaluation.scores.micro_f1 >= 0.85
+    assert trained.evaluation.metrics.micro_f1 >= 0.85
     assert trained.losses[-1].training < trained.losses[0].training / 2
     assert trained.model.predict([THEFT, DRUNK]) == [["盗窃"], ["危险驾驶"]]
 
@@ -50,14 +53,45 @@ def test_evidence_points_at_the_act(trained):
     assert "酒" in DRUNK[start:end]
 
 
-def test_a_saved_model_gives_the_same_answers_and_holds_no_case_text(trained):
-    data = trained.model.to_bytes()
-    opened = ChargeModel.load(data)
+def test_a_saved_model_gives_the_same_answers(trained):
+    opened = ChargeModel.load(trained.model.to_bytes())
     np.testing.assert_allclose(opened.predict_proba([THEFT]), trained.model.predict_proba([THEFT]), atol=1e-6)
-    assert opened.card_ == trained.model.card_
-    assert opened.card_.synthetic
-    for encoding in ("utf-8", "utf-32-le"):
-        assert not any(word.encode(encoding) in data for word in ("青禾", "手机", "民警"))
+    assert (type(opened), opened.version, opened.card_) == (
+        type(trained.model),
+        trained.model.version,
+        trained.model.card_,
+    )
+    assert "synthetic" in opened.warnings()[0]
+
+
+def test_guessing_recovers_common_words_from_the_file_but_no_name_or_rare_word(trained, small):
+    secrets = ["张伟", "杭州", "燚", "氍毹"]
+    texts = [
+        f"{text}，{'，'.join(secrets)}" if n % 2 else f"{'，'.join(secrets)}，{text}"
+        for n, text in enumerate(small.texts[:20])
+    ]
+    model = clone(trained.model).set_params(**{"folds": 2} if trained.model.method == "linear" else {"epochs": 1})
+    _document, arrays = load_model(model.fit(texts, small.labels[:20]).to_bytes(), "charges", Document)
+
+    def is_in_the_file(word):
+        if "vocabulary" in arrays:
+            return zlib.crc32(word.encode()) in arrays["vocabulary"]
+        return hashed(Letters.of([word]))[len(word) - 1, 0] in arrays["buckets"]
+
+    assert is_in_the_file("驾驶")
+    assert list(filter(is_in_the_file, secrets)) == []
+
+
+def test_a_crime_that_it_has_no_label_for_gets_no_charge_and_the_reason(trained):
+    (opinion,) = trained.model.opinions(["他在禁渔期用电瓶在河里捕鱼。"])
+    assert opinion.charges == []
+    assert "only its 3 charges" in str(opinion.reason)
+
+
+def test_a_wrong_parameter_is_refused(trained):
+    for wrong in ({"seed": -1}, {"seed": "0"}, {next(iter(trained.model.get_params())): 0}):
+        with pytest.raises(ValueError, match=f"{next(iter(wrong))} must be"):
+            clone(trained.model).set_params(**wrong).fit([THEFT, DRUNK], ["盗窃", "危险驾驶"])
 
 
 def test_arrays_that_do_not_fit_are_refused(trained):
@@ -87,10 +121,10 @@ def test_a_clone_is_unfitted_and_the_seed_decides_the_fit(trained, small):
     assert first.classes_.tolist() == ["危险驾驶", "盗窃", "诈骗"]
 
 
-def test_labels_that_the_primer_does_not_know_are_learned(small):
-    kinds = {"盗窃": "甲类", "危险驾驶": "乙类", "诈骗": "丙类"}
-    labels = [[kinds[name] for name in names] for names in small.labels]
-    model = LinearModel().fit(small.texts[:20], labels[:20])
+def test_arrays_and_labels_that_the_primer_does_not_know_are_learned(small):
+    labels = np.array([["盗窃", "危险驾驶", "诈骗"].index(names[0]) for names in small.labels])
+    model = LinearModel().fit(np.array(small.texts[:20])[:, None], labels[:20])
+    assert (model.classes_.tolist(), model.n_features_in_) == (["0", "1", "2"], 1)
     assert model.score(small.texts[20:], labels[20:]) > 0.85
 
 
@@ -103,10 +137,18 @@ def test_version_1_files_still_open(method):
     np.testing.assert_allclose(ChargeModel.load(data).predict_proba([THEFT, DRUNK]), expected, atol=2e-3)
 
 
+def test_a_model_with_former_names_shows_todays_and_no_grouping(trained):
+    document, arrays = load_model(trained.model.to_bytes(), "charges", Document)
+    old = document.model_copy(update={"charges": ["经济犯", "偷税", "逃税"]})
+    model = ChargeModel.load(dump_model("charges", old, arrays))
+    assert model.classes_.tolist() == ["逃税"]
+    assert model.predict([THEFT, DRUNK]) == [["逃税"], []]
+
+
 def test_without_torch_the_networks_say_how_to_add_it(monkeypatch):
     monkeypatch.setattr("pipelines.charges.model.has_networks", lambda: False)
     assert model_class("linear") is LinearModel
-    with pytest.raises(UserError, match=r"pip install.*neural"):
+    with pytest.raises(UserError, match="neural"):
         model_class("attention")
 
 

@@ -1,25 +1,36 @@
 """The shipped model on made-up, model-labelled texts. These guard behaviour; they do not measure accuracy."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import opencc
 import pytest
 
-from pipelines.charges.evidence import consider, evidence_for
-from pipelines.charges.methods import SHIPPED
-from pipelines.charges.model import Outcome
-from pipelines.charges.names import article
-from pipelines.charges.samples import examples
+from pipelines.charges.answer import Answer
+from pipelines.charges.evidence import evidence_for
+from pipelines.charges.law.catalogue import catalogue
+from pipelines.charges.opinion import Abstention
+from pipelines.charges.samples import SHIPPED, examples
+from pipelines.charges.similar import CaseIndex
 from pipelines.errors import UserError
+from pipelines.i18n import in_language
 
+TYPED = list(map(json.loads, (Path(__file__).parent / "fixtures" / "typed.jsonl").read_text("utf-8").splitlines()))
 THEFT, FIGHT, DRUGS, FRAUD, RECIPE = (text for _, text in examples())
 PROCEDURE = "本院依法组成合议庭，公开开庭审理了本案。辩护人到庭参加诉讼，双方对证据进行了质证。现已审理终结。"
 
 
-def test_is_small_and_knows_202_charges_with_their_articles(shipped):
-    assert SHIPPED.stat().st_size < 15_000_000
-    assert len(shipped.classes_) == 202
-    assert [name for name in shipped.classes_ if not article(name)] == ["经济犯"]
-    assert "CAIL2018" in shipped.card_.note
+def test_is_small_and_knows_todays_charges(shipped):
+    assert SHIPPED.stat().st_size < 25_000_000
+    assert shipped.classes_.tolist() == list(catalogue())
+    assert all(fact in str(shipped.card()) for fact in ("CAIL2018", "model-labelled", "虐待俘虏罪"))
+    assert "盗窃" not in shipped.card_.without_cases
+
+
+@pytest.mark.parametrize("case", TYPED, ids=range(len(TYPED)))
+def test_cases_as_people_type_them(shipped, case):
+    assert set(shipped.predict([case["fact"]])[0]) == set(case["meta"]["accusation"])
 
 
 def test_names_the_examples_without_the_charge_being_in_the_text(shipped):
@@ -28,19 +39,70 @@ def test_names_the_examples_without_the_charge_being_in_the_text(shipped):
 
 
 @pytest.mark.parametrize(
-    ("text", "outcome"),
+    ("text", "abstention", "reason"),
     [
-        (RECIPE, Outcome.NO_OFFENCE),
-        ("记者从市交通局获悉，地铁五号线将于年底开通，全长32公里，设站24座。", Outcome.NO_OFFENCE),
-        ("The defendant stole a bicycle from the station.", Outcome.NOT_CHINESE),
-        ("你好", Outcome.TOO_SHORT),
-        ("××× 123 ！！", Outcome.TOO_SHORT),
+        (RECIPE, Abstention.NO_OFFENCE, "does not seem to describe an offence"),
+        ("甲公司迟延交货，乙公司起诉要求解除合同并支付违约金。", Abstention.NO_OFFENCE, "civil dispute"),
+        ("某超市因未明码标价被市场监管局罚款，不服并申请行政复议。", Abstention.NO_OFFENCE, "administrative"),
+        ("店主怀疑他偷了手机，其实他并没有偷手机。", Abstention.DENIED, "did not happen"),
+        (FIGHT + "检察机关认定其系正当防卫。", Abstention.EXONERATED, "self-defence"),
+        ("他在超市窃取价值300元的白酒一瓶。", Abstention.BELOW_THRESHOLD, "300 yuan, is below"),
+        ("The defendant stole a bicycle from the station.", Abstention.NOT_CHINESE, "not in Chinese"),
+        ("你好", Abstention.TOO_SHORT, "too short"),
+        ("××× 123 ！！", Abstention.TOO_SHORT, "too short"),
     ],
 )
-def test_abstains_and_says_why(shipped, text, outcome):
-    opinion = consider(shipped, text)
-    assert (opinion.charges, opinion.runners_up, opinion.outcome) == ([], [], outcome)
-    assert str(opinion.reason)
+def test_abstains_and_says_why(shipped, text, abstention, reason):
+    (opinion,) = shipped.opinions([text])
+    assert (opinion.charges, opinion.runners_up, opinion.abstention) == ([], [], abstention)
+    assert reason in str(opinion.reason)
+
+
+@pytest.mark.parametrize(
+    ("text", "charge", "caution"),
+    [
+        ("他趁店主不注意，偷走了柜台上的两部手机。", "盗窃", "Below 1,000 yuan"),
+        ("2018年5月，吴某拒不配合执法，挥拳殴打正在执勤的民警。", "妨害公务", "would be 袭警罪"),
+        ("2019年6月，郑某将花盆从18楼阳台扔下，落在小区人行道上。", "高空抛物", "only since 2021-03-01"),
+        ("战时，士兵为逃避作战任务，开枪自伤身体。", "战时自伤", "no real case of 战时自伤罪"),
+    ],
+)
+def test_names_the_charge_with_a_caution(shipped, text, charge, caution):
+    (opinion,) = shipped.opinions([text])
+    assert opinion.names == [charge]
+    assert caution in " ".join(map(str, opinion.cautions))
+
+
+def test_a_clear_case_has_no_runner_up_and_no_caution(shipped):
+    (opinion,) = shipped.opinions([THEFT])
+    assert (opinion.runners_up, opinion.cautions) == ([], [])
+
+
+def test_says_which_charge_goes_with_whom(shipped):
+    assert Answer.of(shipped, TYPED[10]["fact"]).people == {
+        "曹某": ["盗窃"],
+        "严某": ["盗窃"],
+        "华某": ["掩饰、隐瞒犯罪所得、犯罪所得收益"],
+        "金某": ["窝藏、包庇"],
+    }
+    assert Answer.of(shipped, DRUGS).people == {}
+
+
+@pytest.mark.parametrize("text", [DRUGS, TYPED[1]["fact"], TYPED[10]["fact"], "2018年，吴某殴打正在执勤的民警。"])
+def test_an_answer_reads_the_same_after_it_is_stored(shipped, text):
+    answer = Answer.of(shipped, text)
+    again = Answer.from_json(json.loads(json.dumps(answer.to_json())))
+    with in_language("zh"):
+        assert (again.headline, again.grounds) == (answer.headline, answer.grounds)
+        assert again.table().equals(answer.table())
+
+
+def test_similar_cases_share_the_act_and_an_unlike_text_has_none(sample):
+    index = CaseIndex(sample)
+    matches = index.like("他喝醉后驾驶轿车，血液中酒精含量为200毫克/100毫升。")
+    assert ["危险驾驶" in match.charges for match in matches] == [True] * 3
+    assert "酒精" in matches[0].text[slice(*matches[0].evidence.passages[0])]
+    assert index.like(RECIPE) == []
 
 
 @pytest.mark.parametrize(
@@ -52,6 +114,7 @@ def test_abstains_and_says_why(shipped, text, outcome):
         lambda text: "\r\n".join(text[i : i + 7] for i in range(0, len(text), 7)),
         lambda text: text.replace("，", ","),
         lambda text: "曾因犯抢劫罪，于2010年被判处" + text,
+        lambda text: "2009年曾因盗窃被某县公安局行政拘留" + text,
     ],
 )
 def test_the_way_a_text_is_typed_changes_nothing(shipped, change):

@@ -6,14 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assets.charges.make_sample import sample_csv
-from pipelines.charges import words
 from pipelines.charges.evidence import evidence_for
+from pipelines.charges.law.names import charges_in
 from pipelines.charges.linear.features import BUCKETS, count, hashed
-from pipelines.charges.names import charges_in
+from pipelines.charges.preparing import words
+from pipelines.charges.preparing.split import split_cases
 from pipelines.charges.samples import SAMPLE
-from pipelines.charges.split import split_cases
-from pipelines.charges.steps import Walkthrough
 from pipelines.charges.text import Letters, batches
+from pipelines.charges.walkthrough import Walkthrough
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 texts = st.text(st.one_of(st.sampled_from("盗窃手机，。 ×某竊\0\n"), st.characters()), max_size=300)
@@ -30,6 +30,12 @@ texts = st.text(st.one_of(st.sampled_from("盗窃手机，。 ×某竊\0\n"), st
         ("[盗窃][诈骗]", ["盗窃", "诈骗"]),
         (" 盗 窃 罪　", ["盗窃"]),
         ("包庇毒品犯罪分子罪", ["包庇毒品犯罪分子"]),
+        ("盗窃罪、诈骗罪", ["盗窃", "诈骗"]),
+        ("贩卖毒品罪；非法持有枪支罪", ["走私、贩卖、运输、制造毒品", "非法持有、私藏枪支、弹药"]),
+        ("非法获取公民个人信息罪", ["侵犯公民个人信息"]),
+        ("组织他人偷越国(边)境罪", ["组织他人偷越国（边）境"]),
+        ("帮信罪", ["帮助信息网络犯罪活动"]),
+        ("不构成犯罪", []),
         ("N/A", []),
         ("", []),
     ],

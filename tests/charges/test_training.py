@@ -1,20 +1,20 @@
-import threading
-
+import numpy as np
 import pytest
 
-from pipelines.charges import job as jobs
 from pipelines.charges.cases import Cases
-from pipelines.charges.job import TrainingJob
-from pipelines.charges.settings import Settings
-from pipelines.charges.training import divide, train
+from pipelines.charges.model import ChargeModel
+from pipelines.charges.preparing.primer import primer
+from pipelines.charges.training import add_cases, divide, train
 from pipelines.errors import UserError
+
+PLACES = ["东滩", "西湾", "南汊", "北港", "老码头"]
 
 
 def test_the_test_cases_are_unseen_when_they_are_scored(small):
     held = set(divide(small).test.tolist())
     labels = [("只在测试中",) if i in held else names for i, names in enumerate(small.labels)]
     trained = train(Cases(small.texts, labels, small.rows))
-    assert trained.evaluation.scores.recall == 0
+    assert trained.evaluation.metrics.recall == 0
     assert "只在测试中" in trained.model.classes_
     assert trained.model.card_.cases == len(small)
 
@@ -33,33 +33,24 @@ def test_too_little_to_learn_from_is_refused(small):
         train(Cases(small.texts, [("盗窃",)] * len(small), small.rows))
 
 
-def test_a_job_reports_its_losses_and_result(small):
-    job = TrainingJob(small.take(range(12)), ["linear"], Settings())
-    job.start()
-    job.join()
-    assert (job.done, job.problem) == (1, None)
-    assert job.losses["linear"] == job.results["linear"].losses != []
+def test_added_cases_teach_the_shipped_model_and_it_forgets_nothing(shipped):
+    texts = [
+        f"{name}某在{place}私自架设电鳗桩，收取桩位费{n}千元。"
+        for n, name in enumerate("甲乙丙丁", 2)
+        for place in PLACES
+    ]
+    version, probes = shipped.version, [line.text for line in primer() if line.kind == "example"][::8]
+    added = add_cases(Cases(texts, [("非法捕捞水产品",)] * len(texts), list(range(len(texts)))))
+    assert (added.before.metrics.recall, added.evaluation.metrics.recall) == (0, 1)
+    opened = ChargeModel.load(added.model.to_bytes())
+    assert (len(opened.classes_), opened.card_.added_cases) == (483, len(texts))
+    assert np.mean([a == b for a, b in zip(opened.predict(probes), shipped.predict(probes), strict=True)]) > 0.95
+    assert (shipped.version, shipped.card_.added_cases) == (version, 0)
 
 
-@pytest.mark.parametrize("turns", [0, 1])
-def test_a_cancelled_job_ends_with_no_result_whether_waiting_or_not(small, turns):
-    turn = threading.Semaphore(turns)
-    job = TrainingJob(small, ["linear"], Settings(), turn=turn)
-    job.cancel()
-    job.run()
-    assert (job.results, job.problem) == ({}, None)
-    assert turn.acquire(blocking=False) == bool(turns)
-
-
-def test_a_job_stops_at_its_time_limit(small):
-    job = TrainingJob(small, ["linear"], Settings(), seconds=-1)
-    job.run()
-    assert "limit" in str(job.problem)
-
-
-def test_a_crash_does_not_quote_a_case(small, monkeypatch):
-    monkeypatch.setattr(jobs, "train", lambda cases, *_: {}[cases.texts[0]])
-    job = TrainingJob(small, ["linear"], Settings())
-    job.run()
-    assert "KeyError" in str(job.problem)
-    assert small.texts[0] not in str(job.problem)
+def test_one_correction_can_be_added_even_with_a_label_of_the_offices_own(shipped):
+    text = "辛某在河滩私自架设电鳗桩，向过往渔船收取桩位费，屡经劝阻仍不拆除，致使航道堵塞多日。"
+    added = add_cases(Cases([text], [("占滩设桩",)], [2]))
+    assert added.evaluation.metrics is None
+    assert added.model.predict([text]) == [["占滩设桩"]]
+    assert added.model.warnings() == []

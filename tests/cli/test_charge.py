@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import docx
 import pytest
 from typer.testing import CliRunner
 
@@ -55,10 +56,33 @@ def test_an_abstention_is_an_answer_and_not_an_error():
 
 def test_evaluate_names_the_charges_that_the_model_cannot_know(tmp_path):
     path = tmp_path / "new.csv"
-    path.write_text(f"案情,罪名\n{THEFT},盗窃罪\n张某暴力袭击正在执勤的民警,袭警罪\n", encoding="utf-8")
+    path.write_text(f"案情,罪名\n{THEFT},盗窃罪\n张某暴力袭击正在执勤的民警,甲类\n", encoding="utf-8")
     result = charge("evaluate", path)
-    assert "袭警" in result.stderr
+    assert "misses them: 甲类" in result.stderr
     assert "0.500" in result.stdout
+
+
+def test_evaluate_counts_the_cases_with_no_charge_that_were_given_one(tmp_path):
+    path = tmp_path / "none.csv"
+    path.write_text(f"案情,罪名\n{THEFT},\n房东不退押金，我想起诉他。,\n", encoding="utf-8")
+    assert "Of 2 cases with no charge, 1 were given one." in charge("evaluate", path).stdout
+    report = json.loads(charge("evaluate", path, "--json").stdout)
+    assert (report["no_charge"], report["score"]) == ({"cases": 2, "given_a_charge": 1}, None)
+
+
+def test_cases_are_added_to_the_shipped_model(cases, tmp_path):
+    report = json.loads(charge("train", cases, "-o", tmp_path / "model", "--add", "--json").stdout)
+    assert (len(report["charges"]), report["test"]["cases"]) == (483, 12)
+    assert report["test"]["score"] >= report["before"]["score"]
+
+
+def test_a_text_gets_similar_cases_and_a_word_note(cases, tmp_path):
+    text, note = "他以三百元的价格向他人贩卖冰毒一包。", tmp_path / "note.docx"
+    printed = charge("predict", "--text", text, "--similar", cases, "--report", note).stdout
+    assert printed.startswith("贩卖毒品罪（走私、贩卖、运输、制造毒品罪）")
+    assert "Similar: row" in printed
+    written = docx.Document(note).element.xml
+    assert all(part in written for part in (text, "贩卖毒品罪", "Article 347", "no substitute"))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +91,8 @@ def test_evaluate_names_the_charges_that_the_model_cannot_know(tmp_path):
         ("predict", "either a FILE"),
         ("predict {cases}", "either a FILE"),
         ("predict {cases} -o {folder}/out.csv --text 案情", "either a FILE"),
+        ("predict {cases} -o {folder}/out.csv --similar {cases}", "for one case"),
+        ("train {cases} -o {folder}/model --add --method mlp", "only to the shipped"),
         ("predict {cases} -o {cases}", "also an input"),
         ("predict {cases} -o {folder}/out.pdf", "must end in"),
         ("predict {cases} -o {folder}/out.csv --text-column 经过", "no column named 经过"),

@@ -5,5 +5,5 @@ from pipelines.i18n import Message
 
 PAGES = {
     "charges": Page(Message("Find the charges"), "charges.predict"),
-    "charge-training": Page(Message("Train your own"), "charges.train"),
+    "charge-training": Page(Message("Your own cases"), "charges.train"),
 }

@@ -7,7 +7,7 @@ from itertools import pairwise
 import streamlit as st
 
 from pipelines.charges.evidence import Evidence, Span
-from pipelines.charges.words import Word
+from pipelines.charges.preparing.words import Word
 
 _BOX = (
     "max-height:300px;overflow:auto;white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.9;"

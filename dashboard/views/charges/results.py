@@ -6,24 +6,43 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dashboard.widgets import charts, text
-from pipelines.charges.card import METHODS, Method
+from dashboard.widgets import charts, fields, text
 from pipelines.charges.cases import Cases
-from pipelines.charges.evaluation import SCORE_NAMES, ChargeResult, Evaluation
-from pipelines.charges.names import full_name, listed
+from pipelines.charges.evaluation import METRIC_NAMES, ChargeResult, Evaluation
+from pipelines.charges.law.names import full_name, listed
 from pipelines.i18n import _
 from pipelines.progress import Losses
 
+_FEW_TEST_CASES = 100
+_MOST_LISTED = 100
 
-def scores_table(results: Mapping[Method, Evaluation], seconds: Mapping[Method, float] | None = None) -> None:
-    """One row for each model."""
+
+def headline(method: object, result: Evaluation) -> None:
+    """How often a model was wholly right."""
+    text.answer(
+        _(
+            "{method} got every charge right in {right:,} of {cases:,} test cases.",
+            method=method,
+            right=int((result.truth == result.answers).all(axis=1).sum()),
+            cases=len(result.truth),
+        )
+    )
+
+
+def metrics_table(results: Mapping[str, Evaluation], seconds: Sequence[float] = ()) -> None:
+    """One row for each model, all tested on the same cases."""
     rows = [
-        {_("Model"): METHODS[method]}
-        | {str(name): f"{getattr(result.scores, key):.3f}" for key, name in SCORE_NAMES.items()}
-        | ({_("Training time"): _("{seconds:.1f} s", seconds=seconds[method])} if seconds else {})
-        for method, result in results.items()
+        {_("Model"): title}
+        | {str(name): _figure(getattr(result.metrics, key, None)) for key, name in METRIC_NAMES.items()}
+        | ({_("Training time"): _("{seconds:.1f} s", seconds=seconds[place])} if seconds else {})
+        for place, (title, result) in enumerate(results.items())
     ]
     text.table(pd.DataFrame(rows))
+    for title, result in results.items():
+        if result.no_charge_summary:
+            text.say(f"{title}: {result.no_charge_summary}")
+    if len(results) > 1 and len(next(iter(results.values())).truth) < _FEW_TEST_CASES:
+        text.hint(_("With so few test cases, a small difference between models is chance."))
     text.hint(
         _(
             "Exact match: cases with every charge right. Precision: named charges that were true. Recall: true "
@@ -32,7 +51,7 @@ def scores_table(results: Mapping[Method, Evaluation], seconds: Mapping[Method, 
     )
 
 
-def loss_curve(losses: Sequence[Losses]) -> None:
+def _loss_curve(losses: Sequence[Losses]) -> None:
     """The loss after each pass."""
     passes = range(1, len(losses) + 1)
     lines = [charts.line(passes, [one.training for one in losses], _("Training cases"), mode="lines+markers")]
@@ -46,16 +65,22 @@ def loss_curve(losses: Sequence[Losses]) -> None:
 def details(result: Evaluation, cases: Cases, key: str, losses: Sequence[Losses] = ()) -> None:
     """One model's results, a view at a time."""
     views = {"all": _("All charges"), "one": _("One charge"), "mistakes": _("Mistakes")}
-    view = text.switch(_("Show"), key, views | ({"loss": _("Loss curve")} if losses else {}))
+    view = fields.switch(_("Show"), key, views | ({"loss": _("Loss curve")} if losses else {}))
     if view == "all":
-        text.table(pd.DataFrame(map(_charge_row, result.per_charge)), height=360)
+        text.table(pd.DataFrame(map(_charge_row, _occurring(result))), height=360)
         text.hint(_("AUC and AUPR say how well the probabilities rank the cases; 1 is perfect."))
     elif view == "one":
         _one_charge(result, key)
     elif view == "mistakes":
         _mistakes(result, cases)
     else:
-        loss_curve(losses)
+        _loss_curve(losses)
+
+
+def _occurring(result: Evaluation) -> list[ChargeResult]:
+    """Of a model with hundreds of charges, only those that the cases have or were given."""
+    occurring = [one for one in result.per_charge if one.cases or one.false_positives]
+    return occurring if occurring and len(result.per_charge) > _MOST_LISTED else result.per_charge
 
 
 def _figure(value: float | None) -> str:
@@ -70,10 +95,11 @@ def _charge_row(one: ChargeResult) -> dict[str, object]:
 
 
 def _one_charge(result: Evaluation, key: str) -> None:
-    by_name = {one.charge: one for one in result.per_charge}
+    by_name = {one.charge: one for one in _occurring(result)}
     matrix, roc, pr = st.columns(3)
     with matrix:
-        one = by_name[st.selectbox(_("Charge"), by_name, format_func=full_name, key=f"charge-{key}")]
+        binding = fields.view(f"{key}.charge", default=next(iter(by_name)), among=by_name)
+        one = by_name[st.selectbox(_("Charge"), by_name, format_func=full_name, **binding)]
         counts = {
             "": [_("Has the charge"), _("Does not have it")],
             _("Named"): [one.true_positives, one.false_positives],
@@ -110,7 +136,7 @@ def _mistakes(result: Evaluation, cases: Cases) -> None:
     mistakes = [
         {
             _("Row"): cases.rows[wrong.place],
-            _("True charge"): listed(wrong.truth),
+            _("True charge"): listed(wrong.truth) or _("none"),
             _("Named"): listed(wrong.answer) or _("none"),
             _("Facts"): cases.texts[wrong.place][:200] + "…" * (len(cases.texts[wrong.place]) > 200),
         }

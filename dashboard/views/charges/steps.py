@@ -3,33 +3,31 @@
 import streamlit as st
 
 from dashboard.views.charges import marks
-from dashboard.views.charges.inputs import Brought
-from dashboard.widgets import text
+from dashboard.widgets import fields, text
 from pipelines.charges.cases import Cases
 from pipelines.charges.evidence import Evidence
+from pipelines.charges.law.names import full_name
 from pipelines.charges.model import ChargeModel
-from pipelines.charges.names import full_name
-from pipelines.charges.settings import Settings
-from pipelines.charges.split import Split
-from pipelines.charges.steps import Walkthrough
-from pipelines.charges.words import FIRST_WORD
+from pipelines.charges.preparing.words import FIRST_WORD
+from pipelines.charges.training import divide
+from pipelines.charges.walkthrough import Walkthrough
 from pipelines.i18n import _
+from pipelines.office.charges.work import ChargeWork
 
 _MOST_CASES = 3000
 _MOST_CHARACTERS = 2000
 
 
-def show(brought: Brought, cases: Cases, split: Split, settings: Settings, attention: ChargeModel | None) -> None:
+def show(work: ChargeWork, cases: Cases, attention: ChargeModel | None) -> None:
     """Each step on a chosen case, and the gate's weights once an attention network is trained."""
+    settings = work.choices.settings
+    split = work.cached("split", lambda: divide(cases, settings.seed), (cases, settings.seed))
     with text.working(_("Splitting the cases into words…")):
-        walk = brought.cached(
-            "walk",
-            lambda: Walkthrough.of(cases, split.training[:_MOST_CASES], settings.length),
-            (cases, settings.seed, settings.length),
+        walk = work.cached(
+            "walk", lambda: Walkthrough.of(cases, split.training[:_MOST_CASES], settings.length), (cases, settings)
         )
-    place = (
-        st.number_input(_("Case to follow"), 1, len(cases), key=f"follow-{brought.token}-{len(cases)}", width=200) - 1
-    )
+    binding = fields.view("charges.followed", default=1, among=range(1, len(cases) + 1))
+    place = st.number_input(_("Case to follow"), 1, len(cases), width=200, **binding) - 1
     facts = cases.texts[place][:_MOST_CHARACTERS]
     steps = walk.steps(facts, cases.labels[place])
     marks.highlighted(facts, Evidence([], []), whole=True)
@@ -39,7 +37,8 @@ def show(brought: Brought, cases: Cases, split: Split, settings: Settings, atten
     st.subheader(_("2. Number the words, the commonest first"))
     text.hint(
         _(
-            "{words:,} words occur in at least two of {cases:,} training cases. 0 is padding, and 1 is any other word.",
+            "{words:,} common words occur in at least two of {cases:,} training cases. "
+            "0 is padding, and 1 is any other word.",
             words=len(walk.commonest),
             cases=min(len(split.training), _MOST_CASES),
         )

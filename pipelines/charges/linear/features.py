@@ -11,7 +11,7 @@ from pipelines.lazy import cached_property
 
 BITS = 22
 BUCKETS = 2**BITS
-MOST_FEATURES = 40_000
+MOST_FEATURES = 42_000
 # Added to a text's squared length, so that a few words cannot be as decisive as a whole account.
 _DAMPING = 40
 
@@ -22,7 +22,12 @@ def hashed(letters: Letters) -> Integers:
     grams = np.zeros((2, len(codes)), np.uint32)
     grams[0] = codes
     grams[1, :-1] = (codes[:-1] << 16 | codes[1:]) * ((codes[:-1] != BREAK) & (codes[1:] != BREAK))
-    grams *= np.uint32(2654435761)
+    return hash_grams(grams)
+
+
+def hash_grams(grams: Integers) -> Integers:
+    """The buckets of characters' codes, or of two codes in one number."""
+    grams = grams * np.uint32(2654435761)
     grams ^= grams >> 15
     grams *= np.uint32(2246822519)
     return grams >> (32 - BITS)
@@ -66,13 +71,15 @@ class Features:
     weights: Floats
 
     @classmethod
-    def choose(cls, counts: sparse.csr_array, targets: Floats, votes: Floats, required: Integers) -> "Features":
-        """Keep the buckets that go most with some charge. A row counts as ``votes`` cases; one is too few."""
+    def choose(
+        cls, counts: sparse.csr_array, targets: Floats, votes: Floats, permitted: np.ndarray, required: Integers
+    ) -> "Features":
+        """Keep the permitted buckets that go most with some class. A row counts as ``votes`` cases; one is too few."""
         present = presence(counts)
         frequency = votes @ present
-        buckets = np.union1d(np.flatnonzero(frequency >= 2), [0, *required])
+        buckets = np.union1d(np.flatnonzero((frequency >= 2) & permitted), [0, *required])
         frequency = np.maximum(frequency[buckets], 1)
-        strongest = np.maximum(correlations(present, targets, votes).tocsc()[:, buckets].max(axis=0).toarray(), 0.01)
+        strongest = np.maximum(correlations(present[:, buckets], targets, votes).max(axis=0).toarray(), 0.01)
         weights = strongest**0.3 * (1 + np.log(votes.sum() / frequency)) ** 0.8
         worth = np.where(np.isin(buckets, [0, *required]), np.inf, weights * np.sqrt(frequency))
         kept = np.sort(np.argsort(-worth, kind="stable")[:MOST_FEATURES])

@@ -1,25 +1,30 @@
 """The linear model as an estimator."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from pipelines.charges.linear.fitting import Course
-from pipelines.charges.linear.lessons import with_primer
-from pipelines.charges.linear.ranker import Ranker, shortlist
+from pipelines.charges.card import ModelCard
+from pipelines.charges.linear import format_1
+from pipelines.charges.linear.fitting import Trainer
+from pipelines.charges.linear.network import Network
 from pipelines.charges.linear.scorer import Scorer
-from pipelines.charges.model import ChargeModel, Labels
+from pipelines.charges.linear.shortlist import shortlist
+from pipelines.charges.linear.training_set import TrainingSet
+from pipelines.charges.metrics import Labels
+from pipelines.charges.model import ChargeModel
+from pipelines.charges.preparing.split import duplicate_groups
 from pipelines.charges.settings import FOLDS
-from pipelines.charges.split import duplicate_groups
 from pipelines.charges.text import Floats, Letters
 from pipelines.errors import UserError
 from pipelines.progress import Watcher, part_of, unwatched
 from pipelines.storage.model_file import Arrays
 
 # Below this probability of an offence, the model says that it sees none.
-_SOME_SIGN = 0.5
+_OFFENCE = 0.5
 
 
 class LinearModel(ChargeModel):
@@ -34,43 +39,74 @@ class LinearModel(ChargeModel):
         self.folds = folds
         self.seed = seed
 
-    def _course(self, texts: Sequence[str], targets: Floats) -> Course:
-        charges, random = self.classes_.tolist(), np.random.default_rng(self.seed)
-        return Course(with_primer(texts, targets, charges, random), charges, random)
+    def fit_public(
+        self, texts: list[str], labels: Labels, statute: Mapping[str, str], watch: Watcher = unwatched
+    ) -> Self:
+        """Learn every charge of the ``statute``, as the shipped model does. Only for cases that are public."""
+        self._set_outputs(list(statute))
+        self._fit_stages(texts, self.multi_hot(labels), statute, watch)
+        self.card_ = ModelCard(cases=len(texts), shipped=True, public_vocabulary=True)
+        return self.annotate(without_cases=self._without_cases())
+
+    def refit(self, texts: Sequence[str], labels: Labels, watch: Watcher = unwatched) -> Self:
+        """Learn the first stage again from more cases, and keep the second."""
+        self._set_outputs(sorted({name for names in labels for name in names}))
+        trainer = self._trainer(texts, self.multi_hot(labels), {})
+        with threadpool_limits(1, "blas"):
+            self.scorer_ = trainer.fit_scorer(trainer.everything, watch)
+        return self.annotate(cases=len(texts))
+
+    def with_cases(self, texts: Sequence[str], labels: Labels, watch: Watcher = unwatched) -> Self:
+        """A new model that knows what this one does, and these cases too. It gains no words from them."""
+        model = copy.copy(self)
+        model._set_outputs(list(dict.fromkeys([*self.outputs_, *sorted({n for names in labels for n in names})])))
+        with threadpool_limits(1, "blas"):
+            model.scorer_ = model._trainer(texts, model.multi_hot(labels), {}).extend(self.scorer_, watch)
+        added = self.card_.added_cases + len(texts)
+        return model.annotate(added_cases=added, without_cases=model._without_cases(), test=None)
+
+    def _without_cases(self) -> list[str]:
+        return [
+            name for name, cases in zip(self.outputs_, np.diag(self.scorer_.co_occurrence), strict=True) if not cases
+        ]
+
+    def _trainer(self, texts: Sequence[str], targets: Floats, statute: Mapping[str, str]) -> Trainer:
+        return Trainer(TrainingSet.of_cases(texts, targets), self.outputs_, statute, np.random.default_rng(self.seed))
 
     def _learn(
         self, texts: list[str], targets: Floats, held_texts: list[str], held_targets: Floats, watch: Watcher
     ) -> None:
-        texts = texts + held_texts
+        self._fit_stages(texts + held_texts, np.concatenate([targets, held_targets]), {}, watch)
+
+    def _fit_stages(self, texts: list[str], targets: Floats, statute: Mapping[str, str], watch: Watcher) -> None:
         groups = duplicate_groups(texts)
         if groups.max() == 0:
             raise UserError("All the cases have the same text. Check that the right column was chosen.")
-        course = self._course(texts, np.concatenate([targets, held_targets]))
+        trainer = self._trainer(texts, targets, statute)
         # The matrices are so small that threads only wait for each other, most of all on a busy machine.
         with threadpool_limits(1, "blas"):
-            self.scorer_ = course.fit_scorer(np.arange(len(course.lessons.texts)), part_of(watch, 0, 0.25))
+            self.scorer_ = trainer.fit_scorer(trainer.everything, part_of(watch, 0, 0.25))
             folds = min(self.folds, int(groups.max()) + 1)
-            self.ranker_ = course.fit_ranker(folds, groups, part_of(watch, 0.25, 1))
-
-    def refit(self, texts: Sequence[str], labels: Labels, watch: Watcher = unwatched) -> Self:
-        """Learn the first stage again from more cases, and keep the ranker."""
-        self.classes_ = np.array(sorted({name for names in labels for name in names}), object)
-        course = self._course(texts, self.multi_hot(labels))
-        with threadpool_limits(1, "blas"):
-            self.scorer_ = course.fit_scorer(np.arange(len(course.lessons.texts)), watch)
-        return self.annotate(cases=len(texts))
+            self.ranker_, self.gate_ = trainer.fit_second_stage(folds, groups, part_of(watch, 0.25, 1))
 
     def _estimate(self, texts: Sequence[str], letters: Letters) -> tuple[Floats, np.ndarray]:
-        chances, offence = self.ranker_.probabilities(shortlist(self.scorer_, self.scorer_.read(letters)))
-        return chances, offence >= _SOME_SIGN
+        found = shortlist(self.scorer_, self.scorer_.margins(letters))
+        offence = self.gate_.probabilities(found.text_features)
+        return found.spread(
+            self.ranker_.probabilities(found.candidate_features) * offence[:, None]
+        ), offence >= _OFFENCE
 
-    def weigh(self, text: str, charge: str) -> Floats:
-        """How much each character of a text adds to a charge's score."""
-        return self.scorer_.weigh(text, self.classes_.tolist().index(charge))
+    def _weigh(self, text: str, output: int) -> Floats:
+        return self.scorer_.weigh(text, output)
 
     def _arrays(self) -> Arrays:
-        return self.scorer_.to_arrays() | self.ranker_.to_arrays()
+        return self.scorer_.to_arrays() | self.ranker_.to_arrays("ranker") | self.gate_.to_arrays("gate")
 
     def _restore(self, arrays: Arrays) -> None:
-        self.scorer_ = Scorer.from_arrays(self.classes_.tolist(), arrays)
-        self.ranker_ = Ranker.from_arrays(arrays)
+        self.scorer_ = Scorer.from_arrays(self.outputs_, arrays)
+        self.ranker_, self.gate_ = Network.from_arrays(arrays, "ranker"), Network.from_arrays(arrays, "gate")
+        self._estimate([""], Letters.of([""]))  # Fails now if the file names a feature that does not exist.
+
+    @classmethod
+    def _migrate(cls, arrays: Arrays) -> None:
+        format_1.migrate(arrays)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,18 +17,24 @@ _ONE_BREATH = 16  # Any longer text may tell of two offences, so it has at least
 _MOST_PASSAGES = 12
 # A passage counts if it looks this much like an offence, compared with the text's best one.
 _TELLING = 0.5
+_STORED = ("levels", "scales", "co_occurrence", "similarity", "criminality")
 
 
 @dataclass(frozen=True)
-class Reading:
-    """What the first stage saw. Each array is texts x charges, except the last, which is texts x 4."""
+class Margins:
+    """What the first stage saw, by name."""
 
-    whole: Floats
-    best_passage: Floats
-    passages_won: Floats
-    name_characters: Floats
-    name_pairs: Floats
-    about_text: Floats  # signs of any offence in the whole and in the best passage, log length, log passages
+    of_charges: dict[str, Floats]  # each texts x charges
+    of_text: dict[str, Floats]  # each has one value for a text
+    vectors: sparse.csr_array  # texts x features
+
+
+class Keywords(NamedTuple):
+    """The features of each charge's definitions and examples, for the cosine between those and a text."""
+
+    places: Integers  # 2 x entries: a charge and a feature
+    weights: Floats  # one for each entry
+    rarity: Floats  # one for each feature: its weight in a text
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,10 @@ class Scorer:
     features: Features
     levels: Integers
     scales: Floats
-    together: Floats  # cases that have both charges; on the diagonal, cases that have the charge
-    alike: Floats  # cosine between two charges' mean texts
+    co_occurrence: Floats  # cases that have both charges; on the diagonal, cases that have the charge
+    similarity: Floats  # cosine between two charges' mean texts
+    keywords: Keywords
+    criminality: Floats  # see the module of that name
 
     @cached_property
     def weights(self) -> Floats:
@@ -47,25 +56,38 @@ class Scorer:
         return self.levels * self.scales[:, None]
 
     @cached_property
-    def _names(self) -> sparse.csr_array:
-        """Features x (2 x charges): each character's, then each pair's, share of a charge's own name."""
+    def norms(self) -> Floats:
+        """The length of each output's weights."""
+        return np.sqrt(np.einsum("fc,fc->c", self.weights, self.weights))
+
+    @cached_property
+    def follows(self) -> Floats:
+        """Charges x charges: the share of the first one's cases that also have the second."""
+        cases = np.diag(self.co_occurrence)
+        return (self.co_occurrence - np.diag(cases)) / (cases[:, None] + 3)
+
+    @cached_property
+    def _wording(self) -> sparse.csr_array:
+        """Features x (3 x charges): each character's, then each pair's, share of a charge's name; then its keywords."""
         letters = Letters.of(self.charges)
         parts = []
         for columns in self.features.columns(letters):
             part = presence(self.features.count(columns[None], letters.lengths))
             part = part.multiply(np.log((len(self.charges) + 1) / np.maximum(part.sum(axis=0), 1)))
             parts.append(part.multiply(1 / (part.sum(axis=1)[:, None] + 1e-9)))
+        parts.append(sparse.coo_array((self.keywords.weights, tuple(self.keywords.places)), shape=parts[0].shape))
         return sparse.csr_array(sparse.vstack(parts).T, dtype=np.float32)
 
-    def _score(self, counts: sparse.csr_array) -> Floats:
+    def _score(self, vectors: sparse.csr_array) -> Floats:
         # By columns, each feature's weights are fetched from memory once for the whole batch.
-        return self.features.vectors(counts).tocsc() @ self.weights
+        return vectors.tocsc() @ self.weights
 
-    def read(self, letters: Letters) -> Reading:
+    def margins(self, letters: Letters) -> Margins:
         """Score a batch of texts."""
         features, columns = self.features, self.features.columns(letters)
         owners, lengths = _passages(letters.lengths)
-        parts = self._score(features.count(columns, lengths))
+        passage_vectors = features.vectors(features.count(columns, lengths))
+        parts = self._score(passage_vectors)
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
         best = np.maximum.reduceat(parts, firsts)
         winners = parts[:, :-1].argmax(axis=1)
@@ -75,14 +97,50 @@ class Scorer:
         order = np.lexsort((-strength * telling, owners))
         telling[order[np.arange(len(order)) - firsts[owners] >= _MOST_PASSAGES]] = False
         counts = features.count(columns * np.repeat(telling, lengths), letters.lengths)
-        whole = self._score(counts)
+        vectors = features.vectors(counts)
+        whole = self._score(vectors)
+        everything = counts + features.count(columns * np.repeat(~telling, lengths), letters.lengths)
         won = np.zeros((len(letters), len(self.charges)), np.float32)
         np.add.at(won, (owners, winners), strength * telling)
-        characters, pairs = np.hsplit((presence(counts) @ self._names).toarray(), 2)
-        passages = np.log(np.clip(np.bincount(owners), 2, 2 * _MOST_PASSAGES))
-        about = [whole[:, -1], best[:, -1], np.log1p(np.diff(counts.indptr)), passages]
-        about_text = np.stack(about, axis=1, dtype=np.float32)
-        return Reading(whole[:, :-1], best[:, :-1], won, characters, pairs, about_text)
+        present = presence(counts)
+        characters, pairs, keywords = np.hsplit((present @ self._wording).toarray(), 3)
+        keywords /= np.sqrt(present @ self.keywords.rarity**2 + 1)[:, None]
+        passages = np.bincount(owners)
+        of_charges = {
+            "whole": whole[:, :-1],
+            "best_passage": best[:, :-1],
+            "passages_won": won,
+            "name_characters": characters,
+            "name_pairs": pairs,
+            "keywords": keywords,
+        }
+        of_text = {
+            "offence": whole[:, -1],
+            "offence_best_passage": best[:, -1],
+            "log_length": np.log1p(np.diff(counts.indptr)),
+            "log_passages": np.log(np.clip(passages, 2, 2 * _MOST_PASSAGES)),
+        }
+        slopes, intercepts = self.criminality[:-1], self.criminality[-1]
+        for name, values in {
+            "": features.vectors(everything) @ slopes,
+            "_telling": vectors @ slopes,
+            "_best_passage": np.maximum.reduceat(passage_vectors @ slopes, firsts),
+        }.items():
+            of_text[f"criminal_case{name}"], of_text[f"criminal_in_brief{name}"] = (values + intercepts).T
+        return Margins(of_charges, of_text, vectors)
+
+    def support(self, vectors: sparse.csr_array, charges: Integers) -> dict[str, Floats]:
+        """Texts x candidates: what speaks for each, leaving out what speaks against it, as a second offence does."""
+        sizes = np.diff(vectors.indptr)
+        places = np.repeat(charges.T.astype(np.int32), sizes, axis=1) + vectors.indices * np.int32(self.levels.shape[1])
+        weights = np.zeros((len(places), vectors.nnz + 1), np.float32)
+        np.multiply(np.maximum(self.levels.take(places), 0), self.scales.take(vectors.indices), out=weights[:, :-1])
+        starts, found = vectors.indptr[:-1], {}
+        found["strongest_feature"] = np.maximum.reduceat(weights, starts, axis=1)
+        found["strong_features"] = np.sqrt(np.add.reduceat(weights**2, starts, axis=1))
+        weights[:, :-1] *= vectors.data
+        found["support"] = np.add.reduceat(weights, starts, axis=1)
+        return {name: (values * (sizes > 0)).T for name, values in found.items()}
 
     def weigh(self, text: str, charge: int) -> Floats:
         """Each character's part in the score of the passage that it stands in."""
@@ -100,7 +158,8 @@ class Scorer:
 
     def to_arrays(self) -> Arrays:
         """What a model file keeps."""
-        own = {name: getattr(self, name) for name in ("levels", "scales", "together", "alike")}
+        own = {name: getattr(self, name) for name in _STORED}
+        own |= {f"keyword_{name}": array for name, array in self.keywords._asdict().items()}
         return own | {"buckets": self.features.buckets, "emphasis": self.features.weights}
 
     @classmethod
@@ -112,14 +171,25 @@ class Scorer:
             buckets=(np.uint32, rows),
             emphasis=(np.float32, rows),
             levels=(np.int8, rows, width + 1),
+            criminality=(np.float32, rows + 1, 2),
             scales=(np.float32, rows),
-            together=(np.float32, width, width),
-            alike=(np.float32, width, width),
+            co_occurrence=(np.float32, width, width),
+            similarity=(np.float32, width, width),
+            keyword_places=(np.uint16, 2, len(arrays["keyword_weights"])),
+            keyword_weights=(np.float32, len(arrays["keyword_weights"])),
+            keyword_rarity=(np.float32, rows),
         )
-        if rows > 2**16 or arrays["buckets"].max() >= BUCKETS or arrays["together"].min() < 0:
+        if rows > 2**16 or arrays["buckets"].max() >= BUCKETS or arrays["co_occurrence"].min() < 0:
             raise ValueError("out of range")
         features = Features(arrays["buckets"], arrays["emphasis"])
-        return cls(charges, features, arrays["levels"], arrays["scales"], arrays["together"], arrays["alike"])
+        keywords = Keywords(*(arrays[f"keyword_{name}"] for name in Keywords._fields))
+        return cls(charges, features, keywords=keywords, **{name: arrays[name] for name in _STORED})
+
+
+def quantised(weights: Floats) -> tuple[Integers, Floats]:
+    """Weights in eight bits, and a scale for each feature."""
+    scales = np.abs(weights).max(axis=1) / np.float32(127) + np.float32(1e-12)
+    return np.rint(weights / scales[:, None]).astype(np.int8), scales
 
 
 def check_arrays(arrays: Arrays, **expected: tuple[object, ...]) -> None:

@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pipelines.charges.linear.vocabulary import public_words
 from pipelines.charges.model import ChargeModel
 from pipelines.charges.neural.networks import GatedAttention, Mlp, Network, Sizes
 from pipelines.charges.neural.training import best_device, logits_of, seeded, train_network
-from pipelines.charges.primer import glosses
-from pipelines.charges.settings import EPOCHS, LENGTH, LENGTHS
-from pipelines.charges.split import duplicate_groups, split_cases
+from pipelines.charges.preparing.primer import primer
+from pipelines.charges.preparing.split import duplicate_groups, split_cases
+from pipelines.charges.preparing.words import FIRST_WORD, MOST_WORDS, PADDING, UNKNOWN, Vocabulary, Word, content_words
+from pipelines.charges.settings import EPOCHS, LENGTH
 from pipelines.charges.text import Floats, Integers, Letters
-from pipelines.charges.words import FIRST_WORD, MOST_WORDS, PADDING, UNKNOWN, Vocabulary, Word, content_words
-from pipelines.errors import UserError
 from pipelines.progress import Step, Watcher, part_of
 from pipelines.storage.model_file import Arrays
 
@@ -37,9 +37,7 @@ class NetworkModel(ChargeModel):
         return self.vocabulary_.encode(self._words(texts), self.length)
 
     def _build(self) -> Network:
-        if self.length not in LENGTHS:
-            raise UserError("The length must be from {low} to {high} words.", low=LENGTHS[0], high=LENGTHS[-1])
-        return self.architecture(Sizes(len(self.vocabulary_), self.length, len(self.classes_)))
+        return self.architecture(Sizes(len(self.vocabulary_), self.length, len(self.outputs_)))
 
     def _learn(
         self, texts: list[str], targets: Floats, held_texts: list[str], held_targets: Floats, watch: Watcher
@@ -53,9 +51,9 @@ class NetworkModel(ChargeModel):
         for start in range(0, len(texts), 500):
             watch(Step(0.05 * start / len(texts)))
             words += self._words(texts[start : start + 500])
-        self.vocabulary_ = Vocabulary.of(words)
+        self.vocabulary_ = Vocabulary.of(words, public_words())
         # Texts with no offence and so no label teach the network that it may name nothing.
-        harmless = self._words([gloss.text for gloss in glosses(())][: len(texts) // 2])
+        harmless = self._words([line.text for line in primer() if not line.charge][::-1][: len(texts) // 2])
         indices = self.vocabulary_.encode(words + harmless, self.length)
         targets = np.pad(targets, ((0, len(harmless)), (0, 0)))
         validation = self._encode(held_texts), held_targets
@@ -71,14 +69,14 @@ class NetworkModel(ChargeModel):
         indices = torch.from_numpy(self._encode([text])).to(self.network_.output.weight.device)
         return content_words(text, self.length), self.network_.words(indices).detach(), indices != PADDING
 
-    def weigh(self, text: str, charge: str) -> Floats:
+    def _weigh(self, text: str, output: int) -> Floats:
         """Each word's part in a charge's logit (integrated gradients), shared among its characters."""
         words, vectors, present = self._embed(text)
         steps = torch.linspace(0.05, 0.95, 10, device=vectors.device)[:, None, None]
         unknown = self.network_.words.weight[UNKNOWN].detach()
         path = (unknown + steps * (vectors - unknown)).requires_grad_()
         logits = self.network_.classify(path, present.expand(len(steps), -1))
-        (slopes,) = torch.autograd.grad(logits[:, self.classes_.tolist().index(charge)].sum(), path)
+        (slopes,) = torch.autograd.grad(logits[:, output].sum(), path)
         parts = (slopes.mean(dim=0) * (vectors[0] - unknown)).sum(dim=1).tolist()
         weights = np.zeros(len(text))
         for word, part in zip(words, parts, strict=False):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipelines.charges.words import PADDING
+from pipelines.charges.preparing.words import PADDING
 
 WORD_WIDTH = 256
 TEXT_WIDTH = 512

@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from pipelines.charges.neural.networks import Network
+from pipelines.charges.preparing.words import PADDING, UNKNOWN
 from pipelines.charges.text import Floats, Integers
-from pipelines.charges.words import PADDING, UNKNOWN
 from pipelines.progress import Losses, Step, Watcher
 
 _PATIENCE = 3

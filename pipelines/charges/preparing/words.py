@@ -3,7 +3,7 @@
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -18,6 +18,12 @@ PADDING = 0
 UNKNOWN = 1
 FIRST_WORD = 2
 MOST_WORDS = 20_000
+# Characters that in a case are nearly always someone's name or stand in for it.
+SURNAMES = frozenset(
+    "王李张刘陈杨赵吴徐孙朱胡郭何罗郑梁谢宋唐邓冯韩曹彭肖董潘袁蔡蒋杜苏魏吕丁沈姚卢姜崔谭陆范汪廖贾韦邹孟秦邱尹薛闫"
+    "侯陶贺郝龚邵覃莫孔汤赖樊殷倪甲乙丙戊"
+)
+_FEWEST_USES = 10
 
 
 class Word(NamedTuple):
@@ -40,9 +46,16 @@ def _tokenizer() -> Any:
     return tokenizer
 
 
+@cache
 def dictionary() -> dict[str, int]:
-    """How often each word occurs in general Chinese, according to jieba."""
-    return _tokenizer().FREQ
+    """The words of jieba's public dictionary with their counts, without people, places and bodies."""
+    with _tokenizer().get_dict_file() as file:
+        entries = map(str.split, file.read().decode().splitlines())
+    return {
+        word: int(count)
+        for word, count, tag in entries
+        if int(count) >= _FEWEST_USES and not tag.startswith(("nr", "ns", "nt")) and word not in SURNAMES
+    }
 
 
 @cache
@@ -76,19 +89,19 @@ def _code(word: str) -> int:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Words from the most to the least frequent, kept as checksums so that a model file holds no text."""
+    """Words from the most to the least frequent, kept as checksums. Anyone can test a guess against those."""
 
     codes: Integers
 
     @classmethod
-    def of(cls, texts: Iterable[Sequence[str]]) -> "Vocabulary":
-        """Rank the words that occur in at least two texts."""
+    def of(cls, texts: Iterable[Sequence[str]], public: Container[str]) -> "Vocabulary":
+        """Rank the ``public`` words that occur in at least two texts."""
         uses: Counter[str] = Counter()
         cases: Counter[str] = Counter()
         for words in texts:
             uses.update(words)
             cases.update(set(words))
-        ranked = [_code(word) for word, _ in uses.most_common() if cases[word] > 1]
+        ranked = [_code(word) for word, _ in uses.most_common() if cases[word] > 1 and word in public]
         return cls(np.array(ranked[:MOST_WORDS], np.uint32))
 
     def __len__(self) -> int:
@@ -97,7 +110,8 @@ class Vocabulary:
     def encode(self, texts: Sequence[Sequence[str]], length: int) -> Integers:
         """One row of ``length`` indices for each text: 0 pads, 1 is an unlisted word, 2 the commonest.
 
-        >>> Vocabulary.of([["手机", "窃取", "窃取"], ["手机", "窃取"]]).encode([["手机", "刀", "窃取"]], 5)
+        >>> texts = [["手机", "窃取", "窃取", "刀"], ["手机", "窃取", "刀"]]
+        >>> Vocabulary.of(texts, public={"手机", "窃取"}).encode([["手机", "刀", "窃取"]], 5)
         array([[3, 1, 2, 0, 0]], dtype=int32)
         """
         index = {code: place for place, code in enumerate(self.codes.tolist(), start=FIRST_WORD)}

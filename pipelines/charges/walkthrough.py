@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from pipelines.charges.cases import Cases
-from pipelines.charges.model import multi_hot
+from pipelines.charges.linear.vocabulary import public_words
+from pipelines.charges.metrics import multi_hot
+from pipelines.charges.preparing.words import Vocabulary, content_words, segment, stop_words
 from pipelines.charges.text import Integers
-from pipelines.charges.words import Vocabulary, content_words, segment, stop_words
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Walkthrough:
     def of(cls, cases: Cases, training: Integers, length: int) -> "Walkthrough":
         """Build the vocabulary as the networks do, from the training side alone."""
         texts = [[word.text for word in content_words(cases.texts[i], length)] for i in training]
-        vocabulary = Vocabulary.of(texts)
+        vocabulary = Vocabulary.of(texts, public_words())
         distinct = list({word for words in texts for word in words})
         places = vocabulary.encode([[word] for word in distinct], 1)[:, 0].tolist()
         commonest = [word for place, word in sorted(zip(places, distinct, strict=True)) if place > 1]

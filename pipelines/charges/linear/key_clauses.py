@@ -20,7 +20,7 @@ _CLAUSE = re.compile(r"[^，。；：,;\n]{2,40}")
 _RECITAL = re.compile(r"认为|应当以|触犯|构成|证据")
 
 
-def gists(
+def key_clauses(
     texts: Sequence[str], counts: sparse.csr_array, targets: Floats, random: np.random.Generator
 ) -> tuple[list[str], Integers]:
     """For some cases with one charge, the two clauses that go most with it; and which cases they are from."""

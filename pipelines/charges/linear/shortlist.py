@@ -1,0 +1,73 @@
+"""Each text's leading charges, and the features that the second stage reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from pipelines.charges.linear.scorer import Margins, Scorer
+from pipelines.charges.model import MOST_NAMED
+from pipelines.charges.text import Floats, Integers, leading
+
+_SHARPNESS = 6
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """Each text's leading charges, with what is known about each of them and about the text."""
+
+    combined: Floats  # texts x all charges: what the leaders were picked by
+    charges: Integers  # texts x leaders
+    candidate_features: dict[str, Floats]  # each texts x leaders
+    text_features: dict[str, Floats]  # each has one value for a text
+
+    def spread(self, leaders: Floats) -> Floats:
+        """Texts x all charges, from the leaders' probabilities. The others keep their order, below the last leader."""
+        last = np.take_along_axis(self.combined, self.charges[:, -1:], axis=1)
+        chances = np.exp(_SHARPNESS * np.minimum(self.combined - last, 0)) * (leaders.min(axis=1, keepdims=True) / 2)
+        np.put_along_axis(chances, self.charges, leaders, axis=1)
+        return chances
+
+
+def shortlist(scorer: Scorer, margins: Margins) -> Shortlist:
+    """Pick the leaders, and describe each against its rivals."""
+    scores = margins.of_charges
+    combined = scores["whole"] + 0.5 * scores["best_passage"] + 0.15 * scores["name_pairs"] + 2 * scores["keywords"]
+    charges = leading(combined, MOST_NAMED)
+    own = {name: np.take_along_axis(values, charges, axis=1) for name, values in scores.items()}
+    own["passages_won"] = np.log1p(own["passages_won"])
+    own |= scorer.support(margins.vectors, charges)
+    own["scaled"] = own["whole"] / np.sqrt(scorer.norms[charges] + 0.5)
+    features = dict(own)
+    for name, values in own.items():
+        second, first = np.hsplit(np.sort(values, axis=1)[:, -2:], 2)
+        features[f"{name}_lead"] = values - np.where(values == first, second, first)
+    share = softmax(_SHARPNESS * own["whole"], axis=1)
+    among = charges[:, :, None] * len(scorer.charges) + charges[:, None, :]
+
+    def with_rivals(matrix: Floats) -> Floats:
+        return np.einsum("tr,trc->tc", share, matrix.take(among))
+
+    cases, others = np.log1p(np.diag(scorer.co_occurrence))[charges], scorer.follows.sum(axis=1)[charges]
+    features |= {
+        "follows_rivals": np.sqrt(with_rivals(scorer.follows)),
+        "precedes_rivals": np.sqrt(with_rivals(scorer.follows.T)),
+        "similar_to_rivals": with_rivals(scorer.similarity),
+        "softmax": share,
+        "name_in_text": (own["name_pairs"] > 0.99).astype(np.float32),
+        "log_cases": cases,
+        "leader_log_cases": cases[:, :1],
+        "co_charges": others,
+        "leader_co_charges": others[:, :1],
+        "log_rank": np.log1p(np.arange(charges.shape[1], dtype=np.float32)),
+        "positive_margins": np.maximum(own["whole"], 0).sum(axis=1, keepdims=True),
+        "log_length": margins.of_text["log_length"][:, None],
+        "log_passages": margins.of_text["log_passages"][:, None],
+        "offence": margins.of_text["offence"][:, None],
+        "log_norm": np.log1p(scorer.norms)[charges],
+        "few_cases": np.exp(-cases),
+    }
+    features = {name: np.broadcast_to(values, charges.shape) for name, values in features.items()}
+    best = {"best_charge": own["whole"].max(axis=1), "best_charge_passage": own["best_passage"].max(axis=1)}
+    best |= {"best_keywords": own["keywords"].max(axis=1)}
+    return Shortlist(combined, charges, features, margins.of_text | best)

@@ -1,0 +1,1 @@
+"""What training needs first: the split, the words, and the primer."""
