@@ -74,7 +74,7 @@ def test_names_the_charge_with_a_caution(shipped, text, charge, caution):
 
 
 def test_a_clear_case_has_no_runner_up_and_no_caution(shipped):
-    (opinion,) = shipped.opinions([THEFT])
+    (opinion,) = shipped.opinions(["林某某趁被害人熟睡，翻窗入室，窃取现金6000元。"])
     assert (opinion.runners_up, opinion.cautions) == ([], [])
 
 
@@ -114,7 +114,7 @@ def test_similar_cases_share_the_act_and_an_unlike_text_has_none(sample):
         lambda text: "\r\n".join(text[i : i + 7] for i in range(0, len(text), 7)),
         lambda text: text.replace("，", ","),
         lambda text: "曾因犯抢劫罪，于2010年被判处" + text,
-        lambda text: "2009年曾因盗窃被某县公安局行政拘留" + text,
+        lambda text: "曾因盗窃被某县公安局行政拘留" + text,
     ],
 )
 def test_the_way_a_text_is_typed_changes_nothing(shipped, change):

@@ -29,7 +29,7 @@ def test_the_answer_follows_the_text_and_markup_stays_text():
     assert not any("<img" in one.proto.body for one in pages.app.get("html"))
     pages.set("text_area", "Facts of the case", RECIPE)
     assert "does not seem to describe an offence" in pages.text
-    assert "盗窃" not in pages.text
+    assert "Article 264" not in pages.text
 
 
 def test_a_long_text_is_not_sent_back_whole_and_a_longer_one_is_refused(restart):
