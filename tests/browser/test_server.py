@@ -103,7 +103,8 @@ def test_an_office_from_its_first_account_to_its_audit_log(county, visit):
     assert ask(url, "POST", "/sign-in", form, trusted, Origin="https://elsewhere.invalid").status == 403
     cookie = ask(url, "POST", "/sign-in", form, trusted).getheader("set-cookie")
     assert "Secure" in cookie
-    assert answers(url, trusted=trusted, Cookie=(cookie := cookie.split(";")[0])) == LET_IN
+    cookie = cookie.split(";")[0]
+    assert answers(url, trusted=trusted, Cookie=cookie) == LET_IN
 
     user = visit(url, ignore_https_errors=True)
     sign_in(user, "admin", "wrong horse")

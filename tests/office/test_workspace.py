@@ -214,7 +214,10 @@ with office.writing() as database:
 
 @pytest.mark.parametrize("delay", [0.01, 0.09])
 def test_a_kill_at_any_moment_keeps_every_write_that_was_confirmed(office, delay):
-    code = "office = Office(FileWorkspace(folder))\nfor n in range(10**6): assess(office, f'A{n}', override='high'); print(flush=True)"
+    code = """
+office = Office(FileWorkspace(folder))
+for number in range(10**6):
+    print(assess(office, f"A{number}", override="high"), flush=True)"""
     with child(office.workspace.folder, code) as process:
         process.stdout.readline()
         time.sleep(delay)

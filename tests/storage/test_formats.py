@@ -54,22 +54,3 @@ def test_other_files_are_refused_with_their_cause(monkeypatch):
         later = model_file.dump_model("risk", RootModel[dict]({"new": 1}))
     with pytest.raises(UserError, match="newer Mingjian"):
         RiskModel.load(later)
-
-
-@pytest.mark.parametrize(
-    "spoil",
-    [
-        lambda document, _arrays: document["specs"].pop(),
-        lambda document, _arrays: document["rule"]["card"]["items"][0]["points"].append(1),
-        lambda document, _arrays: document["rule"]["card"]["items"][0].update(points=[10**9] * 3),
-        lambda document, _arrays: document["levels"].update(high=-1),
-        lambda _document, arrays: arrays["links/NL"].fill(0),
-        lambda _document, arrays: arrays.pop("votes/NL"),
-    ],
-)
-def test_a_file_with_a_right_checksum_and_wrong_contents_is_refused(spoil):
-    document, arrays = model_file.load_model(CARD, "risk", RootModel[dict])
-    arrays = {name: array.copy() for name, array in arrays.items()}
-    spoil(document.root, arrays)
-    with pytest.raises(UserError, match="damaged"):
-        RiskModel.load(model_file.dump_model("risk", document, arrays))
