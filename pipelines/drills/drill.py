@@ -71,8 +71,10 @@ class Drill(BaseModel):
                 self.sheets.append(sheet)
 
     def add_events(self, more: Iterable[Event]) -> None:
-        """Take more events. One that is already in the log is not repeated."""
-        self.events += [event for event in more if event not in self.events]
+        """Take more events. None is repeated, and each takes the place of its own line that has no time yet."""
+        new = [event for event in more if event not in self.events]
+        timed = {event.what for event in new}
+        self.events = [event for event in self.events if event.time or event.what not in timed] + new
 
     @property
     def is_observed(self) -> bool:

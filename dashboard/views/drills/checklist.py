@@ -85,9 +85,8 @@ def show() -> None:
             text.say(_("This drops the checklist that is open. Saved versions stay."))
             st.button(_("Discard the checklist"), on_click=work.discard_checklist)
     summary = st.container()
-    height = min(len(own.rows) + 2, 13) * 35 + 3
     own.rows = editor(
-        f"checklist.{work.open_checklist}", own.rows, columns(*STANDARD_COLUMNS), num_rows="dynamic", height=height
+        f"checklist.{work.open_checklist}", own.rows, columns(*STANDARD_COLUMNS), num_rows="dynamic", height=460
     )
     text.hint(
         _(
