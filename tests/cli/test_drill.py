@@ -48,6 +48,19 @@ def test_standards_grade_evaluators_and_name_a_bad_cell(tmp_path):
     assert "Row 5, 器材完好率: “850%” is impossible" in done.stderr
 
 
+def test_a_report_from_sheets_and_a_log(tmp_path):
+    files = {
+        "standards.csv": "指标,方向,单位,标准值,零分值\n疏散用时,low,分钟,4,12\n",
+        "张三.csv": "指标,评估结果\n疏散用时,4分钟\n",
+        "log.csv": "时间,事件\n9:00:00,警报\n9:08:00,全部撤出\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    run("standards standards.csv -o model")
+    assert "It earns 75 points" in run("report model 张三.csv --log log.csv -o report.docx").stdout
+    assert "张三: 4分钟; Event log: 8分钟" in word_text((tmp_path / "report.docx").read_bytes())
+
+
 def test_an_example_becomes_standards_and_a_blank_sheet(tmp_path):
     for line in ("example flood -o flood.xlsx", "standards flood.xlsx -o model", "sheet model -o sheet.docx"):
         run(line)

@@ -103,6 +103,8 @@ def read_phrase(tidied: str) -> Phrase:
     >>> read_phrase("超过15分钟")
     Phrase(meaning='amount', low='15分钟', high='', strict=True)
     """
+    if re.fullmatch(r"\d+(\.\d+)?|\d{4}-\d\d-\d\d", tidied):
+        return Phrase("amount", tidied, tidied)
     text = _plain(tidied)
     if _NOT_APPLICABLE.fullmatch(text):
         return Phrase("not applicable")
