@@ -88,6 +88,20 @@ def label(name: str) -> str:
     return field.chinese if language() == "zh" else field.english
 
 
+@dataclass(frozen=True)
+class Mention:
+    """A column in a message. A known pinyin code is followed by its meaning, in the language of the moment.
+
+    >>> f"{Mention('NL')}, {Mention('年龄')}"
+    'NL (Age), 年龄'
+    """
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name if label(self.name) == self.name else f"{self.name} ({label(self.name)})"
+
+
 def remark(name: str) -> str:
     """What a header says in brackets, apart from a unit."""
     brackets = re.findall(f"[{OPENING}][^{OPENING}{CLOSING}]*[{CLOSING}]", unicodedata.normalize("NFKC", name))
@@ -141,7 +155,7 @@ def require_columns(wanted: Iterable[str], present: Iterable[str]) -> dict[str, 
     if absent := [name for name in wanted if name not in found]:
         raise UserError(
             "The file has no column named {absent}. Add or rename it. The file's columns are: {present}",
-            absent=absent,
+            absent=list(map(Mention, absent)),
             present=join(present, most=30),
         )
     return {name: found[name] for name in wanted}
