@@ -147,7 +147,7 @@ def _rule(report: Report, model: RiskModel) -> None:
         for (number, item), lines in groupby(paper.card_lines(model), lambda line: (line.number, line.item))
     ]
     report.rows([_("Item"), _("Answer"), _("Points")], rows, (4, 11, 1.4))
-    report.heading(_("Then look up the total."))
+    report.heading(_("From total to level"))
     totals = paper.totals_table(model)
     size = -(-len(totals) // 3) if len(totals) > 12 else len(totals)
     thirds = [totals[start : start + size].reset_index(drop=True) for start in range(0, len(totals), size)]
@@ -179,12 +179,13 @@ def check_report(checked: Check, rival: Contest | None = None, *, audits: Sequen
     model, evidence = checked.scored.model, checked.evidence
     report = _opening(_("Check on later outcomes"), model, checked.verdict, checked.notices, checked.model.warnings())
     report.heading(_("Accuracy"))
-    report.facts([checked.record.outcome_line, (_("Date"), checked.record.checked_on)])
+    report.text(_("{column}: {values}", column=checked.record.checked_on, values=checked.record.outcome))
     _figures(report, evidence)
     report.text(rival or _("There are too few outcomes to train a card for comparison."))
     if model.gives_levels:
         report.heading(_("Levels"))
         report.table(evidence.levels_table())
+    report.heading(_("Outcomes by score"))
     report.table(checked.totals_table())
     report.heading(_("Which items earn their points"))
     report.table(items_table(checked.items))

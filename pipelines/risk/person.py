@@ -11,6 +11,7 @@ from pipelines.i18n import _
 from pipelines.questions import value_text
 from pipelines.risk.checking.metrics import Estimate, percent, share
 from pipelines.risk.explaining.reasons import item_answer
+from pipelines.risk.model import RiskModel
 from pipelines.risk.preparing.people import names_people
 from pipelines.risk.rules.predictor import Predictor
 from pipelines.risk.rules.scale import Scale
@@ -91,6 +92,7 @@ def assess_each(scored: ScoredPeople) -> Iterator[Explanation]:
         lines, gaps = _scale_lines(scored, scorer), _scale_gaps(scored, scorer)
     else:
         lines, gaps = _card_lines(scored), _trained_gaps(scored, scorer)
+    columns = _line_columns(model)
     similar = np.maximum(_similar_people(scored), 1).tolist()
     for row, (chance, total) in enumerate(zip(scored.probability.tolist(), scored.total.tolist(), strict=True)):
         interval = None if np.isnan(chance) else share(chance * similar[row], similar[row])
@@ -101,9 +103,25 @@ def assess_each(scored: ScoredPeople) -> Iterator[Explanation]:
             answers=answers[row],
             gaps=sorted(gaps.get(row, ()), key=lambda gap: gap.lowest - gap.highest),
             path=model.tree.path(int(scored.slots[row])) if model.tree else [],
-            lines=next(lines),
+            lines=[
+                _with_own(line, answers[row].get(column)) for line, column in zip(next(lines), columns, strict=True)
+            ],
             total=None if np.isnan(total) else total,
         )
+
+
+def _line_columns(model: RiskModel) -> list[str]:
+    """The column behind each line, where the line may give a range or a group in place of the person's own answer."""
+    if model.scorecard:
+        single = [item.columns[0] if len(item.columns) == 1 else "" for item in model.scorecard.items]
+        return [column if column and model.specs[column].kind != "category" else "" for column in single]
+    return model.scale.columns if model.scale else []
+
+
+def _with_own(line: Line, own: str | None) -> Line:
+    return (
+        Line(line.number, line.item, f"{own[:40]} ({line.answer})", line.points) if own and own != line.answer else line
+    )
 
 
 def _card_lines(scored: ScoredPeople) -> Iterator[list[Line]]:

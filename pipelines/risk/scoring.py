@@ -201,13 +201,15 @@ class ScoredPeople:
         points = self.slots.astype(np.int32) if model.scorecard else _nullable(self.total)
         probability = _nullable(self.probability) if model.scale else self.probability
         if form == "jsonl":
+            # A program that tries the sample gets the documented keys alone.
+            is_practice = bool(model.training and model.training.synthetic)
             added = {
                 "row": own.index.to_numpy(),
                 "probability": probability,
                 "level": pd.Categorical.from_codes(self.level, model.levels.names),
                 "reasons": _coded(places, pa.array(sets, pa.list_(pa.string()))),
                 **({} if model.tree else {"points": points}),
-                **({"warnings": _coded(same, pa.array([warnings]))} if warnings and not model.is_sample else {}),
+                **({"warnings": _coded(same, pa.array([warnings]))} if len(warnings) > is_practice else {}),
             }
             return pd.DataFrame(added, index=own.index, copy=False)
         ours = {"low": _("low"), "medium": _("medium"), "high": _("high")}

@@ -98,5 +98,5 @@ def test_from_a_scale_through_three_months_and_a_restart_to_a_check(visit, tmp_p
         officer.click("Check a scale or model")
         officer.sees("It is too early to say: only 3 of 41 people had the outcome. A firm verdict needs about")
         officer.click("Overrides")
-        officer.sees("Officers changed 1 levels")
+        officer.sees("Levels that officers changed: 1.")
         assert "Which items earn their points" in word_text(officer.download("Check report"))

@@ -53,7 +53,7 @@ def test_from_a_scale_to_scores_a_check_and_new_levels(tmp_path):
 @pytest.mark.parametrize(
     ("levels", "cuts", "cause"),
     [
-        ("普管,严管", "4,9", "2 levels need 1 cut-offs"),
+        ("普管,严管", "4,9", "Levels: 2; cut-offs: 2"),
         ("普管,严管", "十二", "Cut-offs are numbers"),
         ("严管", "4", "2 to 9"),
     ],

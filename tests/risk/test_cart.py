@@ -11,8 +11,8 @@ from pipelines.tables.frames import learn_types
 from tests.helpers import table_of
 
 
-def test_the_articles_worked_gini_values():
-    # Built to the article's counts: 3 of 10 reoffend; none of 3 women, none of 4 drug cases.
+def test_worked_gini_values():
+    # 3 of 10 reoffend; none of 3 women, none of 4 drug cases.
     people = pd.DataFrame(
         {
             "性别": list("男男男男男男男女女女"),

@@ -2,6 +2,7 @@ import datetime as dt
 from functools import partial
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 from dateutil.relativedelta import relativedelta
 from hypothesis import Phase, given, settings
@@ -21,6 +22,7 @@ from pipelines.reports.risk_caseload import MonthlySummary
 from pipelines.risk.scale import ScaleLine, scale_of
 from pipelines.risk.scoring import score, score_answers
 from pipelines.tables import ReadOptions, read_table
+from pipelines.tables.write import to_workbook
 from tests.helpers import texts, word_text
 from tests.office.helpers import backup_of, restore
 
@@ -138,6 +140,18 @@ def test_one_townships_file_says_nothing_of_the_others(office):
     assert listed(office, 1, "left", "Details") == {"A2": "Went to another unit", "A4": "No longer on the roster"}
     bring(office, 2, FIRST[0], is_whole=True)
     assert listed(office, 2, "everyone") == ["A1"]
+
+
+def test_a_workbook_with_a_sheet_for_each_township_is_divided_by_them():
+    sheets = {
+        unit: pd.DataFrame(
+            {"编号": [f"{unit[0]}{n}" for n in range(3)], "姓名": list("甲乙丙"), "就业": "在业", "年龄": 30}
+        )
+        for unit in ("东河司法所", "西岭镇")
+    }
+    upload, office = Upload.of("r.xlsx", to_workbook(sheets)), Office(MemoryWorkspace())
+    monthly.bring(office, Roster.of(upload), score(SCALE, upload.table.raw), day(0))
+    assert list(caseload.current_rosters(office)) == list(sheets)
 
 
 def test_doubtful_rows_are_named_and_no_one_seems_to_leave(office):

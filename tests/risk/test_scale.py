@@ -148,6 +148,7 @@ def test_a_missing_answer_is_named_with_what_is_needed():
     unsettled, settled = (assess(score_answers(model, [{"累犯": answer}])) for answer in "否是")
     assert (unsettled.level, unsettled.total, settled.level) == (None, None, "严管")
     assert "年龄 is blank; one of these is needed: <25 / 25以上" in unsettled.reasons
+    assert assess(score_answers(model, [{"年龄": "30"}])).lines[0].answer == "30 (25以上)"
     assert "累犯: 是 (points: 0; at least 严管 directly)" in settled.reasons
 
 

@@ -12,8 +12,9 @@ from pipelines.office.store.rows import folded
 from pipelines.office.work import Upload
 from pipelines.risk.preparing.outcome import likely_target
 from pipelines.risk.preparing.people import names_people
+from pipelines.tables import Table
 from pipelines.tables.categories import find_answer
-from pipelines.tables.cells import Integers
+from pipelines.tables.cells import Integers, matches
 from pipelines.tables.checks import identifies_people
 from pipelines.tables.column import Column
 from pipelines.tables.fields import header_words
@@ -40,7 +41,7 @@ class Roster:
             numbers = (c for words, c in columns.items() if not _NOT_THE_PERSON.search(words) and _is_own_id(c))
             names = (c for c in columns.values() if names_people(c.spec.name))
             units = (c for pattern in _UNIT_HEADERS for words, c in columns.items() if re.search(pattern, words))
-            return cls(upload, next(numbers, None), next(names, None), next(units, None))
+            return cls(upload, next(numbers, None), next(names, None), next(units, _sheet_units(upload.table)))
 
         return upload.cached("roster", find)
 
@@ -74,6 +75,13 @@ class Roster:
         stored = self.upload.cached("numbers", lambda: list(map(stored_number, cells.tidied.to_pylist())))
         wanted = np.array([number in numbers for number in stored], bool).take(cells.codes)
         return np.flatnonzero(np.where(self.number.missing, or_none, wanted))
+
+
+def _sheet_units(table: Table) -> Column | None:
+    """The column that names each row's sheet, if every sheet is named after a township or its office."""
+    column = table.columns.get(table.source or "")
+    is_township = column and matches(column.cells.tidied, "(所|镇|乡|街道)$")[column.cells.counts > 0].all()
+    return column if is_township else None
 
 
 def _is_own_id(column: Column) -> bool:

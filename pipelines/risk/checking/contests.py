@@ -117,7 +117,7 @@ class Overrides:
 
     def __str__(self) -> str:
         figures = _(
-            "Officers changed {count:,} levels. The computed levels have an AUC of {own:.3f}, and the final ones "
+            "Levels that officers changed: {count:,}. The computed levels have an AUC of {own:.3f}, and the final ones "
             "{rival:.3f}.",
             count=self.count,
             own=self.contest.own.value,

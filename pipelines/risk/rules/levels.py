@@ -52,9 +52,8 @@ class Levels(Record):
             raise UserError("Give 2 to {most} different level names, from the lowest to the highest.", most=MOST_LEVELS)
         if len(cuts) != len(names) - 1:
             raise UserError(
-                "{levels} levels need {needed} cut-offs, one for each level above the lowest, and {given} were given.",
+                "Each level above the lowest needs one cut-off. Levels: {levels}; cut-offs: {given}.",
                 levels=len(names),
-                needed=len(names) - 1,
                 given=len(cuts),
             )
         if not all(map(math.isfinite, cuts)) or list(cuts) != sorted(cuts):
