@@ -8,4 +8,5 @@ if not exist "%~dp0python\python.exe" (
 )
 echo 明鉴正在启动。使用期间请不要关闭本窗口；关闭本窗口即退出明鉴。
 echo Mingjian is starting. Keep this window open while you work. Close it to stop.
-"%~dp0python\python.exe" -m dashboard serve %* || pause
+"%~dp0python\python.exe" -m dashboard serve %*
+if not "%errorlevel%"=="0" pause

@@ -33,7 +33,7 @@ THEFT = "被告人张某趁被害人熟睡，翻窗入室，窃取现金2600元�
 IN_WINDOWS_10 = re.compile(
     "api-ms-win-.*|advapi32|bcrypt|bcryptprimitives|crypt32|dbghelp|dnsapi|dwrite|gdi32|imagehlp|iphlpapi|kernel32|"
     "msimg32|msvcrt|ncrypt|ntdll|ole32|oleaut32|propsys|psapi|rpcrt4|secur32|shell32|shlwapi|user32|userenv|usp10|"
-    "version|webservices|winhttp|winmm|ws2_32|wsock32"
+    "version|webservices|winhttp|winmm|wintrust|ws2_32|wsock32"
 )
 NOT_ON_WINDOWS = {"_typeshed", "fcntl", "grp", "pwd", "resource", "termios"}
 
@@ -190,12 +190,12 @@ def test_a_double_click_opens_each_jobs_sample_and_its_downloads(light, visit, t
             pages.first.click()
             visitor.settle()
 
-        downloads = []
+        downloads, icon = [], visitor.page.get_by_text("download", exact=True)
         for page in pages.all():
             page.click()
             visitor.settle()
             expect(visitor.page.get_by_test_id("stException")).to_have_count(0)
-            for button in visitor.main.get_by_test_id("stDownloadButton").locator("button:visible:enabled").all()[:1]:
+            for button in visitor.main.locator("button:visible:enabled").filter(has=icon).all()[:1]:
                 with visitor.page.expect_download() as download:
                     button.click()
                 downloads.append(Path(download.value.path()).read_bytes())
@@ -211,20 +211,31 @@ def test_a_second_double_click_opens_the_running_copy(light, computer, tmp_path)
         wait_for(lambda: computer.opened_addresses() == [*opened, opened[-1]], computer.opened_addresses, seconds=30)
 
 
-def test_another_bundle_keeps_the_workspace(bundles, computer, visit, tmp_path):  # noqa: F811
+def test_another_bundle_keeps_the_workspace_and_its_key(bundles, computer, visit, tmp_path):  # noqa: F811
     shutil.rmtree(computer.workspace, ignore_errors=True)
-    with bundles["light"].serving(tmp_path / "older") as address:
-        visit(address)
-    assert (computer.workspace / "workspace.sqlite3").exists()
-
-    shutil.rmtree(computer.workspace)
     computer.workspace.mkdir()
     shutil.copy(FIXTURES / "v1" / "workspace.sqlite3", computer.workspace)
+    keys = set()
     for name, bundle in bundles.items():
         with bundle.serving(tmp_path / name) as address:
             visit(address)
+        keys.add(address.split("key=")[1])
         bundle.mingjian(f"records export -o {name}.jsonl")
+    assert len(keys) == 1
     assert rows(computer.documents / "light.jsonl") == rows(computer.documents / "neural.jsonl") != []
+
+
+def test_a_workspace_is_protected_backed_up_and_restored(light, computer, monkeypatch):
+    monkeypatch.setitem(computer.environment, "MINGJIAN_PASSWORD", "一个很长的密码 123")
+    (computer.documents / "旧的").mkdir()
+    workspace = Path(shutil.copy(FIXTURES / "v1" / "workspace.sqlite3", computer.documents / "旧的"))
+    light.mingjian("records export -o 之前.jsonl --workspace 旧的")
+    light.mingjian("records protect --workspace 旧的")
+    light.mingjian("records backup -o 备份 --workspace 旧的")
+    assert all(b"CREATE TABLE" not in path.read_bytes() for path in (workspace, computer.documents / "备份"))
+    light.mingjian("records restore 备份 --workspace 新的")
+    light.mingjian("records export -o 之后.jsonl --workspace 新的")
+    assert rows(computer.documents / "之后.jsonl") == rows(computer.documents / "之前.jsonl") != []
 
 
 def test_nothing_was_written_to_the_bundles_folder(bundle):

@@ -42,6 +42,8 @@ class Computer:
             "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
             # torch's OpenMP would ask about NUMA nodes, which Wine 8 cannot answer.
             "KMP_AFFINITY": "disabled",
+            # Its idle threads spin, which makes the test many times slower on a busy machine.
+            "OMP_NUM_THREADS": "1",
             # Wine takes its language and code page 936 from these.
             "LOCPATH": str(folder),
             "LC_ALL": "zh_CN.UTF-8",
