@@ -35,9 +35,10 @@ _OPENS_WITH_OBJECT = re.compile(rb'(?:(?:#|//|```)[^\r\n]*[\r\n]|[\r\n])*\{\s*"'
 _OPENS_WITH_LIST = re.compile(rb'\s*\[\s*\{\s*"')
 _SENTENCE = re.compile(r"[\u4e00-\u9fff]{4}[，。]|[\u4e00-\u9fff×]{16}")
 _ASKS = re.compile(r"^[^。]*(是否|有无|[（(][^。]*[)）]$)[^。]*$")
+_NAMES_FACTS = re.compile(r"^[^,，;。\t ]{0,24}(案情|事实|情节|摘要|描述|经过)[^,，;。\t ]{0,8}$")
 _CASE_HEADER = re.compile(r"(?i)\w{0,4}(案情|事实|罪名|案由|案号|编号|序号)\w{0,2}|facts?|id")
 # What only a table has: a cell that ends before a separator, a leading number, quotation marks, tabs or tags.
-_IN_CELLS = re.compile(r'。,|^[A-Za-z]*\d+[,，]|^"|,"|\t|^<|,[^,。]{0,12}罪$')
+_IN_CELLS = re.compile(r'。[,;]|^[A-Za-z]*\d+[,，;]|^"|,"|\t|^<|,[^,。]{0,12}罪$')
 
 
 @dataclass(frozen=True)
@@ -194,11 +195,11 @@ def _read_table(source: Source, options: ReadOptions) -> Table:
         if options.header_row is not None or not _has_sentence(_first_row(read_table(source, _bare(options)))):
             raise
         return read_table(source, _bare(options))
-    if table.origin.separator in (",", "，", " ") and (lines := _as_lines(source, options)):
+    if table.origin.separator in (",", "，", ";", " ") and (lines := _as_lines(source, options)):
         return lines
     is_case = [
         _has_sentence([name])
-        and not _ASKS.search(name)
+        and not (_ASKS.search(name) or _NAMES_FACTS.search(name))
         and _has_sentence(column.cells.tidied.take(column.cells.codes[:20]).to_pylist())
         for name, column in table.columns.items()
     ]
@@ -221,22 +222,31 @@ def _as_lines(source: Source, options: ReadOptions) -> Table | None:
         return None
     text = head[: _HEAD_BYTES // 4].decode(_encoding(head, options), "ignore").lstrip("\ufeff")
     lines = [line.strip() for line in text.splitlines()[:30] if line.strip()]
-    has_header = len(lines) > 1 and bool(re.fullmatch(r"\w{1,8}", lines[0]))
+    has_header = len(lines) > 1 and bool(re.fullmatch(r"\w{1,8}", lines[0]) or _NAMES_FACTS.search(lines[0]))
     lines = lines[has_header:]
-    shapes = {line.count(",") for line in lines}
     is_prose = (
         bool(lines)
-        and _has_sentence([re.sub("[, ]", "，", lines[0])])
-        and not _is_header(lines[0])
+        and _has_sentence([re.sub("[,; ]", "，", lines[0])])
+        and not any(map(_is_header, lines[:6]))
         and 2 * sum(bool(_IN_CELLS.search(line)) for line in lines) < len(lines)
-        and (len(shapes) > 1 or shapes == {0} or all(line.endswith(("。", ".")) and "，" not in line for line in lines))
+        and not _has_columns(lines)
     )
     row = options.header_row if options.header_row is not None else None if has_header else 0
     return read_table(source, replace(options, separator=NO_SEPARATOR, header_row=row)) if is_prose else None
 
 
+def _has_columns(lines: list[str]) -> bool:
+    """Whether the lines split alike, into long facts and something that is always short."""
+    rows = [re.split("[,;]", line) for line in lines]
+    if len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
+        return False
+    longest = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    is_punctuated = all(line.endswith("。") and "，" not in line for line in lines)
+    return not is_punctuated and max(longest) > 15 and min(longest) < 15
+
+
 def _is_header(line: str) -> bool:
-    return "。" not in line and any(_CASE_HEADER.fullmatch(cell) for cell in re.split("[,， ]", line))
+    return "。" not in line and any(_CASE_HEADER.fullmatch(cell) for cell in re.split("[,，; ]", line))
 
 
 def _has_sentence(cells: Iterable[str]) -> bool:

@@ -13,7 +13,7 @@ from pipelines.i18n import Message, join
 from pipelines.tables.cells import Cells, Floats, in_parallel, matches
 from pipelines.tables.checks import ambiguous_dates, column_notices
 from pipelines.tables.column import Column, read_column
-from pipelines.tables.fields import AmbiguousColumn, Mention, remark, require_columns
+from pipelines.tables.fields import AmbiguousColumn, Mention, bare_name, header_key, remark, require_columns
 from pipelines.tables.kinds import counts_rows, names_class, names_date, names_identity
 from pipelines.tables.quantities import MISSING_CODES
 from pipelines.tables.raw import look_of
@@ -50,20 +50,28 @@ def conform(frame: pd.DataFrame, specs: Sequence[ColumnSpec], *, strict: bool = 
     """
     frame = frame.rename(columns=str)
     headers = require_columns([spec.name for spec in specs], frame.columns)
-    repeats = defaultdict(list)
-    for other, cells in frame.items():
-        repeats[look_of(cells).repeats] += [] if other in headers else [other]
+    notices = _check_rivals(frame, headers)
+    typed = _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=strict)
+    return replace(typed, notices=notices + typed.notices)
+
+
+def _check_rivals(frame: pd.DataFrame, headers: dict[str, str]) -> list[Message]:
+    """The same header over other values is refused. A remark that was overlooked, here or beside, is named."""
+    taken, alike = set(headers.values()), defaultdict(list)
+    for other in (other for other in frame.columns if other not in taken):
+        typed_as = look_of(frame[other]).repeats or other
+        alike[header_key(bare_name(typed_as))].append((other, typed_as))
+    notices = []
     for name, header in headers.items():
-        rivals = repeats[header]
+        others = alike[header_key(bare_name(header))]
+        rivals = [other for other, typed_as in others if typed_as == header]
         if any(not as_text(frame[[other]])[other].equals(as_text(frame[[header]])[header]) for other in rivals):
             raise AmbiguousColumn(name, [header, *rivals])
-    typed = _typed(frame, [(headers[spec.name], spec) for spec in specs], strict=strict)
-    guessed = [
-        Message("{header} was read as the model's {column}.", header=header, column=name)
-        for name, header in headers.items()
-        if remark(header) and not remark(name)
-    ]
-    return replace(typed, notices=guessed + typed.notices)
+        if remark(header) and not remark(name):
+            notices.append(Message("{header} was read as the model's {column}.", header=header, column=name))
+        elif beside := [other for other, _typed_as in others if other not in rivals]:
+            notices.append(Message("{header} was read, and not: {names}", header=header, names=beside))
+    return notices
 
 
 def as_categories(series: pd.Series, missing_codes: tuple[str, ...] = ()) -> pd.Series:

@@ -84,8 +84,10 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     places = dict(zip(distinct_names([names[i] for i in wanted], notices if header.names else []), wanted, strict=True))
     part = slice(body[0], body[-1] + 1) if len(body) == body[-1] - body[0] + 1 else body
     columns = {name: grid.columns[i].take(part) for name, i in places.items()}
-    for name in (name for name, i in places.items() if names[i] not in ("", name)):
-        columns[name] = replace(columns[name], look=replace(columns[name].look, repeats=names[places[name]]))
+    firsts: dict[str, str] = {}
+    for name, i in places.items():
+        if names[i] and (earlier := firsts.setdefault("".join(names[i].casefold().split()), name)) != name:
+            columns[name] = replace(columns[name], look=replace(columns[name].look, repeats=earlier))
     if hidden := [name for name, cells in columns.items() if cells.look.hidden]:
         notices.append(
             Message(

@@ -12,7 +12,17 @@ from pipelines.tables.cells import Floats, Integers, Mask, matches
 from pipelines.tables.fields import header_words
 from pipelines.tables.numbers import MANY, NONE, Numbers, parse_numbers
 from pipelines.tables.spec import ColumnSpec, seen_range
-from pipelines.tables.units import UNITS, factor, family_of, is_measure, is_measured_in, units_like, usual_unit
+from pipelines.tables.units import (
+    UNITS,
+    factor,
+    family_of,
+    header_unit,
+    is_foreign,
+    is_measure,
+    is_measured_in,
+    units_like,
+    usual_unit,
+)
 
 MISSING_CODES = (-99, -999, -9999, -99999, -999999, -888, -8888, -88888, -7777, -9998)
 _LIKELY_CODES = (-1, -9, -8, -88, -777, -998, -997, 99, 999, 9999, 99999, 999999, 9999999, 888, 8888, 998, 9998)
@@ -71,9 +81,21 @@ def read_quantities(header: str, stated: str, texts: pa.Array, counts: Integers,
 def _unit_learned(header: str, stated: str, texts: pa.Array, counts: Integers, spec: ColumnSpec) -> str:
     """A model that learned bare numbers was never told their unit: it is the one in which this file's fit them."""
     assert spec.seen
+    if in_name := header_unit(spec.name):
+        return in_name
     low, high = spec.seen
     numbers = parse_numbers(texts, counts, stated=stated)
     unit = numbers.unit
+    unknown = UserError(
+        "{column} is in {unit}, but the model learned it with no unit, from {low:g} to {high:g}. "
+        "Write it as in the training file, or train again with the unit in the header.",
+        column=header,
+        unit=stated or unit,
+        low=low,
+        high=high,
+    )
+    if is_foreign(header, stated) and stated != "分":
+        raise unknown
     is_points = stated == "分" and not is_measured_in(header, stated)
     if is_points or not is_measure(unit) or family_of(unit) == "%" or len(units_like(unit)) < 2:
         return ""
@@ -91,14 +113,7 @@ def _unit_learned(header: str, stated: str, texts: pa.Array, counts: Integers, s
     usual = usual_unit(family_of(unit))
     if usual in ranked[:2] and (not stated or UNITS[stated] == UNITS[usual]):
         return usual
-    raise UserError(
-        "{column} is in {unit}, but the model learned it with no unit, from {low:g} to {high:g}. "
-        "Write it as in the training file, or train again with the unit in the header.",
-        column=header,
-        unit=stated or unit,
-        low=low,
-        high=high,
-    )
+    raise unknown
 
 
 def _set_codes_aside(found: Quantities, typed: Floats, counts: Integers) -> None:

@@ -16,7 +16,7 @@ _FIGURES = r"[\d ,.%人名条件起次元万个项共男女其中]*"
 # Nothing but a total is called this.
 _PLAIN_TOTAL = rf"^(本页|以上)?({_SUM})({_FIGURES}$| ?[:(])"
 _TOTAL = (
-    rf"(?i)^(本页|以上)?({_SUM}|共 ?计|累计|总数|总人数|汇总|平均[值数分]?|共 ?\d+ ?[人条名件起]|"
+    rf"(?i)^(本页|以上)?({_SUM}|共 ?计|累计|总数|总人数|汇总|平均[^ :(\d]{{0,4}}|共 ?\d+ ?[人条名件起]|"
     r"(grand |sub-?)?totals?|sum|average)"
     rf"({_FIGURES}(记录|数据)?。?$| ?[:(])"
 )

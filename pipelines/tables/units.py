@@ -13,9 +13,10 @@ _FAMILIES: dict[str, dict[float, str]] = {
         7 / 30: "周 星期 week weeks",
     },
     "time": {
-        1: "分钟 分 min mins minute minutes",
-        60: "小时 个小时 时 h hr hrs hour hours",
-        1 / 60: "秒 秒钟 s sec secs second seconds",
+        1: "分钟 分 分钟数 分:秒 mm:ss min mins minute minutes",
+        15: "刻钟 刻",
+        60: "小时 个小时 时 小时数 时:分 h:mm hh:mm h hr hrs hour hours",
+        1 / 60: "秒 秒钟 秒数 s sec secs second seconds",
         1 / 60_000: "毫秒 ms",
     },
     "money": {
@@ -118,7 +119,7 @@ def header_unit(name: str) -> str:
     inside = re.findall(f"[{OPENING}]([^{OPENING}{CLOSING}]*)[{CLOSING}]", name)
     stated = [part for text in inside for part in re.split("[,;、]", text)]
     ending = re.search(
-        r"(?:单位:?|[_/,:\-]|(?<=[^ -~]) +|\sin )\s*([^\s_/,:\-]+)[ *]*$|(%|秒|分钟|小时|万元|[年月天]数)$", name
+        r"(?:单位:?|[_/,:\-]|(?<=[^ -~]{2}) +|\sin )\s*([^\s_/,:\-]+)[ *]*$|(%|秒|分钟|小时|万元|[年月天]数)$", name
     )
     # 次/月 and km/h are rates, and 出生年/月 names two things.
     if ending and not re.search(r"(?:[元次米里年]|\bk?m)/\S+$|^\S*每", name):
@@ -126,7 +127,8 @@ def header_unit(name: str) -> str:
     units = (
         re.sub(r"^(单位|units?|in |以|按):? ?|(为单位|计算?)$|(?<=元)/[月年人]$", "", text.strip()) for text in stated
     )
-    return next((unit for unit in units if unit in UNITS), "")
+    unit = next((unit for unit in units if unit in UNITS), "")
+    return {1: "分钟", 60: "小时"}[int(UNITS[unit][1])] if ":" in unit else unit
 
 
 def title_units(text: str) -> list[tuple[str, str]]:
@@ -140,6 +142,12 @@ def title_units(text: str) -> list[tuple[str, str]]:
     stated += re.findall(r"([^\s,;:。(]{0,8}?)均?以(\S{1,4}?)(?:为单位|计)", text)
     stated += [("", inside) for inside in re.findall(f"[{OPENING}]([^{OPENING}{CLOSING}]*)[{CLOSING}]", text)]
     return [(about, unit) for about, units in stated for unit in re.split("[、,/]", units) if unit in UNITS]
+
+
+def is_foreign(header: str, unit: str) -> bool:
+    """Whether a header names money or a time, and the unit is a measure of something else."""
+    implied = [usual for usual in ("元", "分钟", "个月") if is_measured_in(header, usual)]
+    return bool(implied) and is_measure(unit) and family_of(unit) not in ("%", *map(family_of, implied))
 
 
 def is_measured_in(header: str, unit: str) -> bool:

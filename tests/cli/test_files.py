@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 from typer.testing import CliRunner
 
+from pipelines.charges.files import open_cases
 from pipelines.cli import common
 from pipelines.cli.app import build
 from pipelines.errors import UserError
@@ -98,6 +99,21 @@ def test_a_hidden_column_is_never_shown_by_an_export(command, tmp_path):
     for form in ("csv", "jsonl"):
         text = (tmp_path / f"out.{form}").read_text(encoding="utf-8")
         assert (text.count("\n") >= 60, "11010119" in text, "秘密所" in text) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("lines", "columns"),
+    [
+        (["被告人王某趁店内无人,撬开收银台,窃取现金三千元", "被告人李某虚构投资项目,骗取被害人,现金五万元"], 1),
+        (["被告人王某趁店内无人;撬开收银台;窃取现金三千元。", "被告人李某虚构投资项目;骗取现金五万元。"], 1),
+        (["经审理查明的被告人主要犯罪事实及情节", THEFT, FRAUD], 1),
+        (["被告人王某趁店内无人撬开收银台窃取现金三千元,盗窃", "被告人李某虚构投资项目骗取现金五万元,诈骗"], 2),
+        (["案件基本描述,法院判决结果,所在地区", f"{THEFT},盗窃,东河", f"{FRAUD},诈骗,城关"], 3),
+    ],
+)
+def test_a_list_of_cases_is_told_from_a_table(lines, columns):
+    file = open_cases("\n".join(lines).encode())
+    assert (len(file.head.rows), len(file.columns)) == (2, columns)
 
 
 def test_several_bare_lists_lose_no_case(results):

@@ -88,6 +88,7 @@ TIME = ColumnSpec("用时", "number", unit="分钟")
     [
         (["用时(标准)", "用时【实际】"], ["用时(标准)", "用时【实际】"], 120),
         (["用时(分钟)", "用时(秒)"], ["用时(分钟)", "用时(秒)"], 2),
+        (["用时", "用 时"], ["用时", "用 时"], 120),
         (["用时", "用时"], ["用时", "用时_2"], 120),
     ],
 )
@@ -111,3 +112,5 @@ def test_a_remark_in_brackets_is_part_of_what_a_column_means():
     assert match_columns(["用时(实际)"], ["用时(标准,秒)", "用时(实际,秒)"]) == {"用时(实际)": "用时(实际,秒)"}
     typed = conform(read_table("名称,用时(标准)\n甲,4\n".encode()).raw, [TIME])
     assert "用时(标准) was read as the model's 用时" in texts(typed.notices)
+    typed = conform(read_table("名称,用时,用时(实际)\n甲,4,5\n".encode()).raw, [TIME])
+    assert "用时 was read, and not: 用时(实际)" in texts(typed.notices)

@@ -37,7 +37,7 @@ def test_a_unit_is_found_wherever_a_header_states_it(header):
 
 
 @pytest.mark.parametrize(
-    "header", ["出生年/月", "入矫日期(年/月/日)", "报到(次/月)", "速度(km/h)", "得分", "是否成年", "年龄"]
+    "header", ["出生年/月", "入矫日期(年/月/日)", "报到(次/月)", "速度(km/h)", "得 分", "是否成年", "年龄"]
 )
 def test_what_only_looks_like_a_unit(header):
     assert header_unit(header) == ""
@@ -46,6 +46,9 @@ def test_what_only_looks_like_a_unit(header):
 @pytest.mark.parametrize(
     ("spec", "header", "cells", "expected"),
     [
+        (MINUTES, "用时(时:分)", ["3:30"], [210]),
+        (MINUTES, "用时(刻)", ["2"], [30]),
+        (ColumnSpec("用时【秒】", "number", seen=(1, 600)), "用时【秒】", ["2"], [2]),
         (MINUTES, "用时（天）", ["2"], [2880]),
         (MINUTES, "用时", ["2天", "3:30", "25:30:00"], [2880, 3.5, 25.5]),
         (MINUTES, "用时", ["01:05:00", "25:30:00"], [65, 1530]),
@@ -80,6 +83,7 @@ def test_numbers_arrive_in_the_models_unit_and_scale(spec, header, cells, expect
     ("spec", "header", "cause"),
     [
         (MINUTES, "用时(米)", r"用时\(米\) is in 米, which cannot be converted to the 分钟"),
+        (ColumnSpec("月收入", "number", seen=(1, 7900)), "月收入(美元)", "learned it with no unit"),
         (MINUTES, "用时(月)", "cannot be converted"),
         (ColumnSpec("损失", "number", unit="元"), "损失(美元)", "cannot be converted"),
         (ColumnSpec("用时", "number", seen=(1, 600)), "用时(小时)", "learned it with no unit, from 1 to 600"),
