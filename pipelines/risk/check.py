@@ -57,9 +57,9 @@ class Check:
     def outcomes_needed(self) -> int:
         """About how many more outcomes would settle whether it beats chance, or else that it is not useful."""
         auc, rarer = self.evidence.auc, self.record.rarer
-        if auc.high < USEFUL_AUC and not self.record.beats_chance:
+        if auc.high < USEFUL_AUC and self.record.refutes:
             return 0
-        if self.record.beats_chance:
+        if self.record.beats_chance or rarer < ENOUGH_OF_EACH - 5:  # So few say little about how many it will take.
             return max(ENOUGH_OF_EACH - rarer, 0)
         distance = min(max(auc.value - 0.5, USEFUL_AUC - auc.value), 0.15)
         # The AUC's variance is about 1/12 over each side's size; 2.8 deviations give 80% power at the 5% level.
@@ -138,6 +138,7 @@ def check(
     """Score a table that also holds each person's outcome, and measure the scores against it.
 
     ``decided`` is the column of officers' final levels, by default one that holds only the model's level names.
+    Stored answers are checked without ``strict``: none is refused, and no notice names a row.
     """
     target = find_column(target, table.columns)
     if match_columns([target], model.specs, refuse_rivals=False):
@@ -149,7 +150,11 @@ def check(
     scored = score(model, table.raw, strict=strict)
     ranked = scored.total if model.scale else scored.probability
     usable = ~np.isnan(ranked[listing.rows])
-    rows, had, notices = listing.rows[usable], listing.had[usable], [*scored.notices, *listing.notices]
+    rows, had, notices = (
+        listing.rows[usable],
+        listing.had[usable],
+        [*(scored.notices if strict else ()), *listing.notices],
+    )
     if blank := int((~outcome.known).sum()):
         notices.append(Message("Rows left out because their outcome is blank: {count:,}", count=blank))
     if lacking := int((~usable).sum()):

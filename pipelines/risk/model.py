@@ -12,7 +12,7 @@ from pipelines.imputation import Imputer
 from pipelines.imputation.imputer import Fill
 from pipelines.lazy import cached_property
 from pipelines.risk.checking.traits import is_protected
-from pipelines.risk.explaining.records import ENOUGH_OF_EACH, CheckRecord, Measured, TrainingRecord
+from pipelines.risk.explaining.records import ENOUGH_OF_EACH, LEAST_FOR_A_VERDICT, CheckRecord, Measured, TrainingRecord
 from pipelines.risk.preparing.drift import Profile
 from pipelines.risk.preparing.outcome import MEANINGS
 from pipelines.risk.rules.levels import Levels
@@ -160,7 +160,7 @@ class RiskModel(SavedModel):
             found.append(_("This is Mingjian's own example scale. It is unvalidated: do not use it for real people."))
         elif self.check is None:
             found.append(_("This scale has not been checked against outcomes here."))
-        if self.check and not self.check.beats_chance:
+        if self.check and self.check.rarer >= LEAST_FOR_A_VERDICT and not self.check.beats_chance:
             found.append(_("On the outcomes so far, this scale is not shown to be better than chance."))
         if protected := [label(item.column) for item in scale.items if is_protected(item.column, item.texts)]:
             found.append(

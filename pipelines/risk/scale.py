@@ -218,7 +218,7 @@ def scale_notices(model: RiskModel) -> list[Message]:
         if gaps := list(_gaps([answer.span for answer in item.answers if answer.span])):
             notices.append(
                 Message(
-                    "{column} has a gap: no answer covers {ranges}. People there will get no points for it.",
+                    "{column} has a gap: no answer covers {ranges}. People there will have no total.",
                     column=label(item.column),
                     ranges=gaps,
                 )

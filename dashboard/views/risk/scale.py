@@ -82,7 +82,7 @@ def _sources(work: RiskWork) -> None:
         own.scale.take(lines)
         own.scale.title = own.scale.title or brought[0][0].rpartition(".")[0]
 
-    lines = work.scale.typed
+    lines = [] if work.scale.is_empty else work.scale.typed
     with st.container(horizontal=True):
         with st.popover(_("Import from Excel"), icon=":material/upload:", key=f"import-{len(lines)}"):
             label = _("A table with the columns 项目, 选项, 分值 and optionally 直接定级. It replaces the lines below.")
@@ -102,7 +102,7 @@ def _sources(work: RiskWork) -> None:
 
 
 def _checked(draft: ScaleDraft) -> RiskModel | None:
-    if not any(line.answer for line in draft.typed):
+    if draft.is_empty:
         text.answer(_("Type the scale's lines, or import them. Then say where each level starts."))
         return None
     try:
@@ -128,7 +128,7 @@ def _offer(work: RiskWork, model: RiskModel | None) -> None:
     may_use = office.may("supervise")
     title = _("Use this scale") if may_use else _("Save it for a supervisor to choose")
     with st.container(horizontal=True):
-        is_chosen = fields.action(title, "use-scale", type="primary", disabled=not work.scale.lines)
+        is_chosen = fields.action(title, "use-scale", type="primary", disabled=work.scale.is_empty)
         if model:
             download(_("Print version"), _("scale") + ".docx", lambda _watch: printed_model(model))
     if is_chosen and model is None:

@@ -37,7 +37,7 @@ def page() -> None:
             text.say(
                 _("Type it in or import it from Excel, with your own levels. You can start today, with no history.")
             )
-        if st.button(_("Go on with the scale") if work.scale.lines else _("Enter our scale"), type="primary"):
+        if st.button(_("Enter our scale") if work.scale.is_empty else _("Go on with the scale"), type="primary"):
             work.starts_from_scale = True
             st.rerun()
     with right:

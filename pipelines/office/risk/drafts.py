@@ -43,7 +43,7 @@ class ScaleDraft(State):
     """A scale as it is being typed. ``base`` is the saved version that it started from, if any."""
 
     title: str = ""
-    lines: Rows = Field(default_factory=list)
+    lines: Rows = Field(default_factory=lambda: [dict.fromkeys(_LINE_FIELDS) for _line in range(9)])
     levels: Rows = Field(default_factory=lambda: [{"name": name, "start": None} for name in ("宽管", "普管", "严管")])
     base: str | None = None
 
@@ -58,6 +58,11 @@ class ScaleDraft(State):
     def take(self, lines: list[ScaleLine]) -> None:
         """Put other lines in place of its own."""
         self.lines = [{name: getattr(line, name) or None for name in _LINE_FIELDS} for line in lines]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no line has anything in it."""
+        return not any(any(row.values()) for row in self.lines)
 
     @property
     def typed(self) -> list[ScaleLine]:

@@ -119,11 +119,9 @@ class CheckRecord(Measured):
     @property
     def refutes(self) -> bool:
         """Whether there were outcomes enough to show a useful model, and none was shown."""
-        return (
-            not self.beats_chance
-            and self.auc is not None
-            and (self.rarer >= ENOUGH_OF_EACH or self.auc[2] < USEFUL_AUC)
-        )
+        if self.beats_chance or self.auc is None or self.rarer < LEAST_FOR_A_VERDICT:
+            return False
+        return self.rarer >= ENOUGH_OF_EACH or self.auc[2] < USEFUL_AUC
 
 
 def with_reasons(columns: dict[str, Reason]) -> str:
