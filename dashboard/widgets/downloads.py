@@ -18,9 +18,10 @@ from pipelines.progress import Watcher
 if TYPE_CHECKING:
     from pipelines.tables.write import Format, Frames
 
-# The link is shown until the file has been fetched, and this clicks it once.
+# The link is shown until the file has been fetched. This clicks a copy once: a click in the page would close a popover.
 _CLICK = """<script>{ const link = document.querySelector('a.mj-download');
-if (link && window.mingjianFetched !== link.href) { window.mingjianFetched = link.href; link.click(); } }</script>"""
+if (link && window.mingjianFetched !== link.href) { window.mingjianFetched = link.href; link.cloneNode().click(); }
+}</script>"""
 
 
 def download(

@@ -175,7 +175,7 @@ def test_an_officer_reaches_only_their_own_unit(office):
     with pytest.raises(UserError):
         outcomes.record(east, other.id, "recalled", day(1))
     outcomes.delete(east, outcomes.recorded(office)[0].id)
-    assert "belongs to another unit" in texts(bring(east, 0, *FIRST, is_whole=True))
+    assert "does not cover the unit 西" in texts(bring(east, 0, *FIRST, is_whole=True))
     monthly.remove(east, f"{day(0):%Y-%m}")
     assert (len(outcomes.recorded(office)), listed(office, 0, "everyone")) == (1, ["A3", "A4"])
 
