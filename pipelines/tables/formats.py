@@ -18,7 +18,7 @@ _DATE, _TIME = "yyyy-mm-dd", "h:mm:ss"
 BUILT_IN = {
     1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 18: "h:mm AM/PM", 20: "h:mm",
     22: f"{_DATE} hh:mm", 45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0",
-    **dict.fromkeys((14, 15, 16, 17, 30), _DATE),
+    **dict.fromkeys((14, 15, 17, 30), _DATE), 16: "d-mmm",
     **dict.fromkeys((27, 36, 50, 52, 57), 'yyyy"年"m"月"'),
     **dict.fromkeys((28, 29, 51, 53, 54, 58), 'm"月"d"日"'),
     31: 'yyyy"年"m"月"d"日"',
@@ -66,9 +66,9 @@ class NumberFormat:
         return texts
 
     def _show_moments(self, values: Floats) -> pa.Array:
-        """A year, an age or 19750312 typed into a date's cell stays that number, and does not become a day in 1905."""
+        """A year, an age, 197503 or 19750312 typed into a date's cell stays that number, and is no day in 1905."""
         seconds = np.round(np.clip(values, 0, _LAST_DAY) * 86400).astype(np.int64)
-        is_day = (values >= _FIRST_DAY) & (values <= _LAST_DAY)
+        is_day = (values >= _FIRST_DAY) & (values <= _LAST_DAY) & ~((values > 1900_00) & (values < 2100_00))
         is_time = (values >= 0) & (values < (1 if self.kind == "date" else _FIRST_DAY))
         days = pa.array((seconds[is_day] + EXCEL_EPOCH * 86400).astype("datetime64[s]")).cast(pa.string())
         times = [

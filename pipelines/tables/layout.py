@@ -10,6 +10,7 @@ from pipelines.tables.cells import Cells, Grid, Integers, Mask, in_parallel, mat
 from pipelines.tables.header import Header, column_names, find_header
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.records import drop_other_rows
+from pipelines.tables.shorthand import spelled_out
 from pipelines.tables.units import (
     CLOSING,
     OPENING,
@@ -83,7 +84,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     wanted = [i for i, name in enumerate(names) if name or filled[i][keep].any()]
     places = dict(zip(distinct_names([names[i] for i in wanted], notices if header.names else []), wanted, strict=True))
     part = slice(body[0], body[-1] + 1) if len(body) == body[-1] - body[0] + 1 else body
-    columns = {name: grid.columns[i].take(part) for name, i in places.items()}
+    columns = spelled_out({name: grid.columns[i].take(part) for name, i in places.items()}, notices)
     firsts: dict[str, str] = {}
     for name, i in places.items():
         if names[i] and (earlier := firsts.setdefault("".join(names[i].casefold().split()), name)) != name:

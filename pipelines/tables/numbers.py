@@ -159,6 +159,7 @@ def _read_phrase(text: str, in_hours: bool) -> tuple[float, str]:
     text = re.sub(
         r"^(\d+)天(?=\d+个?小?时)", lambda days: f"{int(days[1]) * 24}h", re.sub(r"(?<=分)(\d\d?)$", r"\1秒", text)
     )
+    text = re.sub("^百分之(.+)", r"\1%", text)
     total, families, position, last = 0.0, set(), 0, np.inf
     while position < len(text) <= 30 and (part := _PART.match(text, position)):
         family, size = UNITS.get(part[3], ("", 1.0))

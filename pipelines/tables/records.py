@@ -6,7 +6,7 @@ import numpy as np
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message
-from pipelines.tables.cells import Cells, Grid, Integers, Mask, in_parallel, matches
+from pipelines.tables.cells import Floats, Grid, Integers, Mask, in_parallel, matches
 from pipelines.tables.header import looks_like_value
 from pipelines.tables.kinds import UNKNOWN
 from pipelines.tables.numbers import parse_numbers
@@ -16,7 +16,8 @@ _FIGURES = r"[\d ,.%人名条件起次元万个项共男女其中]*"
 # Nothing but a total is called this.
 _PLAIN_TOTAL = rf"^(本页|以上)?({_SUM})({_FIGURES}$| ?[:(])"
 _TOTAL = (
-    rf"(?i)^(本页|以上)?({_SUM}|共 ?计|累计|总数|总人数|汇总|平均[^ :(\d]{{0,4}}|共 ?\d+ ?[人条名件起]|"
+    rf"(?i)^(本页|以上)?({_SUM}|共 ?计|累计|总数|总人数|汇总|(平均|其中)[^ :(\d]{{0,4}}|"
+    r"共 ?\d+ ?[人条名件起]|"
     r"(grand |sub-?)?totals?|sum|average)"
     rf"({_FIGURES}(记录|数据)?。?$| ?[:(])"
 )
@@ -56,7 +57,7 @@ def drop_other_rows(
     numbered = any(row[0] in ("序号", "No.") for row in heads)
     last_full = occupied[cells_in_row[occupied] > max(width // 2, 1)].max(initial=-1)
     usual = float(np.median(cells_in_row[occupied[:1000]])) if len(occupied) else 0
-    dropped, has_ended = [], False
+    dropped, has_ended, sums = [], False, _Sums(grid, keep)
     for position, row in zip(positions.tolist(), grid.rows(positions), strict=True):
         at_end, after_gap = position >= last_full, position > 0 and cells_in_row[position - 1] == 0
         above = occupied[max(np.searchsorted(occupied, position) - 1, 0)] if after_gap else position
@@ -64,8 +65,9 @@ def drop_other_rows(
         count = cells_in_row[position]
         if tuple(row) in heads:
             reason = Message("repeated header")
-        elif _is_total(row, count < usual, at_end) or (position == occupied[-1] and _adds_up(grid, keep, row)):
+        elif _is_total(row, count < usual, at_end) or (count < usual and sums.are_in(row, position)):
             reason = Message("total")
+            sums.totals.append(position)
         elif _is_note(row, width, at_end, after_gap) or (has_ended and width > 2 and count <= min(2, width // 2)):
             reason = Message("signature or note")
         elif width > 2 and count == 1 and row[0] and (numbered or re.match(_SECTION, row[0])):
@@ -95,16 +97,32 @@ def _is_total(row: list[str], has_gaps: bool, at_end: bool) -> bool:
     return not others and has_gaps and (at_end or bool(re.match(_GROUP_TOTAL, labels[0])))
 
 
-def _adds_up(grid: Grid, keep: Mask, row: list[str]) -> bool:
-    """Whether the last row is a total with no label: nothing but figures, each the sum of those above it."""
-    if row[0] or keep.sum() < 4 or not all(looks_like_value(cell) for cell in row if cell):
-        return False
+class _Sums:
+    """Finds a total with no label: nothing but figures, each the sum of those above it or since the last total."""
 
-    def is_sum(cells: Cells) -> bool:
-        values = parse_numbers(cells.tidied, cells.counts).values.take(cells.codes[keep])
-        return bool(np.count_nonzero(values > 0) > 3 and np.isclose(np.nansum(values[:-1]), values[-1]))
+    def __init__(self, grid: Grid, keep: Mask) -> None:
+        self._grid, self._keep = grid, keep.copy()
+        self._running: dict[int, tuple[Floats, Floats, Integers]] = {}
+        self.totals: list[int] = []
 
-    return all(is_sum(cells) for cells, cell in zip(grid.columns, row, strict=True) if cell)
+    def are_in(self, row: list[str], position: int) -> bool:
+        """Whether a row is such a total. Rows are asked about in order, and each total is added to `totals`."""
+        if row[0] or not all(looks_like_value(cell) for cell in row if cell):
+            return False
+        return all(self._is_sum(place, position) for place, cell in enumerate(row) if cell)
+
+    def _is_sum(self, place: int, position: int) -> bool:
+        if place not in self._running:
+            cells = self._grid.columns[place]
+            values = np.nan_to_num(parse_numbers(cells.tidied, cells.counts).values).take(cells.codes) * self._keep
+            self._running[place] = values, np.cumsum(np.append(0, values)), np.cumsum(np.append(0, values > 0))
+        values, sums, counts = self._running[place]
+        start = self.totals[-1] + 1 if self.totals else 0
+        is_subtotal = counts[position] - counts[start] > 2 and np.isclose(
+            sums[position] - sums[start], values[position]
+        )
+        is_total = counts[position] > 2 and np.isclose(sums[position] - values[self.totals].sum(), values[position])
+        return bool(is_subtotal or is_total)
 
 
 def _is_note(row: list[str], width: int, at_end: bool, after_gap: bool) -> bool:

@@ -219,3 +219,14 @@ def test_one_repeat_in_a_long_list_of_ids_is_found(width, repeats):
     table = read_table("\n".join(["编号", *ids, *ids[5000:][:repeats]]).encode())
     assert table.columns["编号"].distinct == 12_000
     assert ("rows 5002/12002" in texts(table.notices)) == bool(repeats)
+
+
+@pytest.mark.parametrize("form", [delimited, workbook])
+def test_subtotals_with_no_label_are_known_by_their_sums(form):
+    def total(figure):
+        return ["", "", "", figure]
+
+    others = [[f"{name}二", *rest] for name, *rest in PEOPLE[:3]]
+    rows = [HEADER, *PEOPLE, total("10410"), *others, total("9510"), total("19920"), ["其中：女性", "", "", "6340"]]
+    table = read_table(form(rows))
+    assert (table.raw.to_numpy().tolist(), [row.row for row in table.set_aside]) == (PEOPLE + others, [6, 10, 11, 12])

@@ -148,4 +148,5 @@ def _other_cells(records: _Records, formulas: Integers, book: Any) -> list[tuple
             texts[at] = records.text(result, result, book)
         elif data[at + 6] < 3:
             texts[at] = flag(data[at + 8], data[at + 6] == 2)
-    return [(*struct.unpack_from("<HH", data, at), text) for at, text in texts.items()]
+    rows, columns = records.words(np.fromiter(texts, np.int64), 0, 2)
+    return list(zip(rows.tolist(), columns.tolist(), texts.values(), strict=True))
