@@ -16,6 +16,7 @@ from pipelines.charges.card import MAX_CHARGES, Document, Method, ModelCard
 from pipelines.charges.law.catalogue import catalogue
 from pipelines.charges.law.defences import without_denials
 from pipelines.charges.law.names import GROUPINGS, charges_in, current_name
+from pipelines.charges.law.suspects import accounts
 from pipelines.charges.metrics import Labels, measure, multi_hot
 from pipelines.charges.opinion import Abstention, Coverage, Opinion
 from pipelines.charges.preparing.words import Word
@@ -30,7 +31,8 @@ Label = str | int | Iterable[str]
 
 FEWEST_CHARACTERS = 5
 MOST_NAMED = 8
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE, _CLEAR = 0.01, 0.8
+_BRIEF = 110
 _ESTIMATORS = {
     "linear": "pipelines.charges.linear.model:LinearModel",
     "mlp": "pipelines.charges.neural.models:MlpModel",
@@ -106,7 +108,7 @@ class ChargeModel(BaseEstimator, SavedModel):
         check_is_fitted(self)
         known = frozenset(self.classes_)
         coverage = Coverage(known, frozenset(self.card_.without_cases), known.issuperset(catalogue()))
-        everything, done = as_texts(X), 0
+        everything, done, reasons = as_texts(X), 0, list(Abstention)
         for batch in batches(everything):
             watch(Step(done / len(everything)))
             done += len(batch)
@@ -120,7 +122,7 @@ class ChargeModel(BaseEstimator, SavedModel):
             )
             likely = (dict(zip(names[:count], row, strict=False)) for names, row, count in rows)
             opinions = [
-                coverage.decide("".join(text.split()), found, Abstention(doubt), denies=text != rest)
+                coverage.decide("".join(text.split()), found, reasons[doubt], denies=text != rest)
                 for text, rest, found, doubt in zip(stated, texts, likely, doubts.tolist(), strict=True)
             ]
             yield probabilities, opinions
@@ -159,6 +161,12 @@ class ChargeModel(BaseEstimator, SavedModel):
         """Texts x classes, and for each text the model's own reason to abstain."""
         letters = Letters.of(texts)
         probabilities, is_offence = self._estimate(texts, letters)
+        # A brief text is scored in one piece, where one suspect's act would drown another's.
+        brief = [(row, accounts(text)) for row, text in enumerate(texts) if len(text) < _BRIEF and is_offence[row]]
+        if told := [(row, own) for row, by_name in brief if len(by_name) > 1 for own in by_name.values()]:
+            rows, parts = zip(*told, strict=True)
+            alone = self._estimate(parts, Letters.of(parts))[0]
+            np.maximum.at(probabilities, list(rows), alone * (alone >= _CLEAR))
         if len(self.classes_) < len(self.outputs_):
             merged = [probabilities[:, self._class_of == place].max(axis=1) for place in range(len(self.classes_))]
             probabilities = np.column_stack(merged)

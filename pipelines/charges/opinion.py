@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from operator import itemgetter
 from typing import NamedTuple
 
 from pipelines.charges.law import defences, special, thresholds
@@ -75,7 +76,7 @@ class Coverage:
         if reason := defences.exoneration(text):
             return Opinion(abstention=Abstention.EXONERATED, reason=reason)
         cautions = [] if special.INVOLVED.isdisjoint(probabilities) else special.settle(text, probabilities, self.known)
-        ranked = sorted(map(Candidate._make, probabilities.items()), key=lambda found: -found.probability)
+        ranked = [Candidate(*found) for found in sorted(probabilities.items(), key=itemgetter(1), reverse=True)]
         named, below = [], None
         least = _NAME_OTHER_IF_BRIEF if len(text) < _BRIEF else NAME_OTHER
         leaders = [found for place, found in enumerate(ranked) if not place or found.probability >= least]

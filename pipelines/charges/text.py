@@ -15,6 +15,11 @@ Integers = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 
 MAX_CHARACTERS = 200_000
+# Characters that in a case are nearly always someone's name or stand in for it.
+SURNAMES = frozenset(
+    "王李张刘陈杨赵吴徐孙朱胡郭何罗郑梁谢宋唐邓冯韩曹彭肖董潘袁蔡蒋杜苏魏吕丁沈姚卢姜崔谭陆范汪廖贾韦邹孟秦邱尹薛闫"
+    "侯陶贺郝龚邵覃莫孔汤赖樊殷倪甲乙丙戊"
+)
 BREAK = 0
 _SKIPPED = 1
 _HAN = range(0x3400, 0xA000)

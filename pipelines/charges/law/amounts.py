@@ -16,6 +16,8 @@ def number(written: str) -> float:
     >>> [number(text) for text in ("1,200", "4.6万", "四万八", "一百零五", "十二", "几百", "一百六")]
     [1200.0, 46000.0, 48000.0, 105.0, 12.0, 900.0, 160.0]
     """
+    if written.isdecimal():
+        return float(written)
     total = section = digit = 0.0
     place = 1.0  # of a last digit: 四万八 ends in thousands
     for token in _TOKEN.findall(written.replace(",", "")):

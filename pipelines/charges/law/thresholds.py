@@ -34,12 +34,16 @@ _FLOORS = {
     "抢夺": _MoneyFloor(1000, 3000, re.compile(f"{_REPEATED}|凶器|刀|摩托|驾|骑|伤|老人|孕妇")),
     "敲诈勒索": _MoneyFloor(2000, 5000, re.compile(f"{_REPEATED}|每[人次月天]|杀|放火|黑社会|冒充")),
 }
+# Most numbers in a case are dates and counts, and the pattern passes over those, which is far quicker than Python.
 _MONEY = re.compile(
-    rf"(?=[\d零一二三四五六七八九两几数十百千万])({NUMBER})[多余来]?([百千万亿]?)[多余]?(元|块|美元|港|欧元)?"
+    rf"(?=[\d零一二三四五六七八九两几数十百千万])(?<!\d)({NUMBER})(?![年月日时分号点部个辆名人次台某])"
+    r"[多余来]?([百千万亿]?)[多余]?(元|块|美元|港|欧元)?"
 )
 _VALUED = re.compile(r"(?:价值|价格|估价|市值|售价|标价|值|共计|合计|总计)[^,。;\d]{0,8}$")
 _RESOLD = re.compile(r"(?:以|卖[了得]?|销赃|获利|得款|分得|赔偿?|退[还赔]?|罚款)[^,。;\d]{0,5}$")
-_GOODS = re.compile(r"手机|电脑|车|[黄铂]金|金[项戒耳手首镯条]|首饰|项链|手表|电[缆瓶视]|[烟酒牛羊猪卡]|等物|财物|物品")
+_GOODS = re.compile(
+    r"手机|电脑|车(?![票费站])|[黄铂]金|金[项戒耳手首镯条]|首饰|项链|手表|电[缆瓶视]|[烟酒牛羊猪卡]|等物|财物|物品"
+)
 
 _DRUNK, _USUALLY_PROSECUTED = 80, 150
 _READING = re.compile(
@@ -65,16 +69,11 @@ def _money(floor: _MoneyFloor, text: str) -> Finding | None:
     total, valued = 0.0, False
     for found in _MONEY.finditer(text):
         written, scale, unit = found.groups()
-        if (
-            not unit
-            and written.isdecimal()
-            and text[found.end() : found.end() + 1] in "年月日时分"
-            and found.end() < len(text)
-        ):
+        if not unit and len(written) == 1:
             continue
         before = text[max(found.start() - 12, 0) : found.start()]
         is_value = bool(_VALUED.search(before))
-        if not (unit or is_value or (len(written) > 1 and re.search("[百千万]", written + scale))):
+        if not (unit or is_value or re.search("[百千万]", written + scale)):
             continue
         amount = number(written) * number(scale or "1") * (1 if unit in (None, "元", "块") else 8)
         if amount >= floor.highest:

@@ -12,12 +12,14 @@ from pipelines.charges.text import Floats, Integers
 from pipelines.progress import unwatched
 
 _IMPORTANCE: list[dict[Kind, float]] = [
-    {Kind.CASE: 0.5, Kind.NO_CRIME_CASE: 2, Kind.BACKGROUND: 0.05},
+    {Kind.CASE: 0.5, Kind.NO_CRIME_CASE: 2, Kind.FRAMED: 1, Kind.NO_CRIME_FRAMED: 1, Kind.BACKGROUND: 0.05},
     {
         Kind.EXAMPLE: 2,
         Kind.UNLABELLED_OFFENCE: 2,
         Kind.KEY_CLAUSES: 0.2,
         Kind.HARMLESS: 5,
+        Kind.FRAMED: 1,
+        Kind.NO_CRIME_FRAMED: 1,
         Kind.NO_CRIME_EXCERPT: 0.2,
         Kind.BACKGROUND: 0.3,
     },

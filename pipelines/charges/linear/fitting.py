@@ -14,7 +14,15 @@ from pipelines.charges.linear.network import Network
 from pipelines.charges.linear.scorer import Keywords, Scorer, quantised
 from pipelines.charges.linear.shortlist import shortlist
 from pipelines.charges.linear.svm import fit_svm
-from pipelines.charges.linear.training_set import Kind, TrainingSet, augmented, by_kind, excerpt, from_primer
+from pipelines.charges.linear.training_set import (
+    Kind,
+    TrainingSet,
+    augmented,
+    by_kind,
+    excerpt,
+    from_primer,
+    with_framing,
+)
 from pipelines.charges.text import Floats, Integers, Letters, batches
 from pipelines.progress import Step, Watcher, part_of
 
@@ -30,6 +38,8 @@ _SVM_WEIGHTS = {
     Kind.DEFINITION: 1.5,
     Kind.EXAMPLE: 5,
     Kind.KEY_CLAUSES: 0.3,
+    Kind.FRAMED: 0.3,
+    Kind.NO_CRIME_FRAMED: 0.3,
     Kind.UNLABELLED_OFFENCE: 0.5,
     Kind.NO_CRIME_CASE: 2,
     Kind.NO_CRIME_EXCERPT: 0.3,
@@ -44,7 +54,9 @@ _GATE_WEIGHTS = {
     Kind.KEY_CLAUSES: 300,
     Kind.UNLABELLED_OFFENCE: 300,
     Kind.BURIED: 200,
-    Kind.NO_CRIME_CASE: 2200,
+    Kind.FRAMED: 1200,
+    Kind.NO_CRIME_FRAMED: 500,
+    Kind.NO_CRIME_CASE: 2600,
     Kind.HARMLESS: 700,
     Kind.BACKGROUND: 300,
     Kind.LONG_BACKGROUND: 100,
@@ -86,12 +98,19 @@ class Trainer:
         clauses, charged = key_clauses(cases.texts, counts, cases.targets, random)
         uncharged = np.flatnonzero(cases.kinds == Kind.NO_CRIME_CASE)
         excerpts = [excerpt(cases.texts[i], random) for i in uncharged]
-        self.sources = np.concatenate([charged, uncharged])
-        added = from_primer(charges, statute, len(cases.texts), random) + TrainingSet.join(
-            (Kind.KEY_CLAUSES, clauses, cases.targets[charged]),
-            (Kind.NO_CRIME_EXCERPT, excerpts, cases.targets[uncharged]),
+        texts = cases + from_primer(charges, statute, len(cases.texts), random)
+        copies, originals = with_framing(texts, random)
+        # The texts that are made from others come last, and share their sources' folds.
+        self.sources = np.concatenate([originals, charged, uncharged])
+        self.texts = (
+            texts
+            + copies
+            + TrainingSet.join(
+                (Kind.KEY_CLAUSES, clauses, cases.targets[charged]),
+                (Kind.NO_CRIME_EXCERPT, excerpts, cases.targets[uncharged]),
+            )
         )
-        self.texts, self.counts = cases + added, sparse.vstack([counts, count_buckets(added.texts)], format="csr")
+        self.counts = sparse.vstack([counts, count_buckets(self.texts.texts[len(cases.texts) :])], format="csr")
         self.everything = np.arange(len(self.texts.texts))
 
     def fit_scorer(self, rows: Integers, watch: Watcher, passes: int = _PASSES) -> Scorer:
@@ -157,7 +176,7 @@ class Trainer:
 
     def extend(self, base: Scorer, watch: Watcher) -> Scorer:
         """``base``, moved as little as will fit the cases. The primer holds the other charges in place."""
-        rows = np.flatnonzero(self.texts.kinds != Kind.BACKGROUND)
+        rows = np.flatnonzero(~np.isin(self.texts.kinds, [Kind.BACKGROUND, Kind.FRAMED, Kind.NO_CRIME_FRAMED]))
         vectors = base.features.vectors(self.counts[rows][:, base.features.buckets])
         kinds, new = self.texts.kinds[rows], len(self.charges) - len(base.charges)
         start = np.insert(base.weights, [-1] * new, 0, axis=1)

@@ -89,7 +89,7 @@ class Scorer:
         passage_vectors = features.vectors(features.count(columns, lengths))
         parts = self._score(passage_vectors)
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
-        best = np.maximum.reduceat(parts, firsts)
+        best = _best_of_each(parts, firsts)
         winners = parts[:, :-1].argmax(axis=1)
         strength = np.maximum(parts[np.arange(len(parts)), winners], 0)
         # A long document is judged on its most telling passages, so that the rest cannot drown them.
@@ -197,6 +197,15 @@ def check_arrays(arrays: Arrays, **expected: tuple[object, ...]) -> None:
     for name, description in expected.items():
         if (arrays[name].dtype, *arrays[name].shape) != description:
             raise ValueError(name)
+
+
+def _best_of_each(parts: Floats, firsts: Integers) -> Floats:
+    """As ``np.maximum.reduceat``, which is slow on wide rows: all texts' first passages, then their second, ..."""
+    best, counts = parts[firsts], np.diff(firsts, append=len(parts))
+    for place in range(1, counts.max()):
+        longer = np.flatnonzero(counts > place)
+        best[longer] = np.maximum(best[longer], parts[firsts[longer] + place])
+    return best
 
 
 def _passages(lengths: Integers) -> tuple[Integers, Integers]:

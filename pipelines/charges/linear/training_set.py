@@ -8,10 +8,10 @@ import numpy as np
 
 from pipelines.charges.law.catalogue import catalogue
 from pipelines.charges.metrics import multi_hot
-from pipelines.charges.preparing.primer import background, primer
+from pipelines.charges.preparing.primer import background, framed, primer
 from pipelines.charges.text import Floats, Integers
 
-_MOST_BACKGROUND = 3000
+_MOST_BACKGROUND, _MOST_FRAMED = 3000, 700
 
 
 class Kind(IntEnum):
@@ -25,12 +25,14 @@ class Kind(IntEnum):
     JOINED = 5
     BURIED = 6
     CUT_SHORT = 7  # so that where a source cuts its texts says nothing about the charges
-    UNLABELLED_OFFENCE = 8  # the primer's example of a charge that this model does not have
-    NO_CRIME_CASE = 9
-    NO_CRIME_EXCERPT = 10
-    HARMLESS = 11
-    BACKGROUND = 12
-    LONG_BACKGROUND = 13
+    FRAMED = 8  # an example or a case's opening, as news or as a question
+    UNLABELLED_OFFENCE = 9  # the primer's example of a charge that this model does not have
+    NO_CRIME_CASE = 10
+    NO_CRIME_EXCERPT = 11
+    NO_CRIME_FRAMED = 12
+    HARMLESS = 13
+    BACKGROUND = 14
+    LONG_BACKGROUND = 15
 
 
 def by_kind(weights: Mapping[Kind, float], kinds: Integers) -> Floats:
@@ -87,6 +89,8 @@ def from_primer(
     groups[Kind.BACKGROUND] = [(text, "") for text in background(min(300 + cases // 5, _MOST_BACKGROUND), random)]
     known = set(charges)
     for sentence in primer():
+        if sentence.kind == "framing":
+            continue
         if not sentence.charge:
             groups[Kind.HARMLESS].append((sentence.text, ""))
         elif sentence.charge in known:
@@ -100,6 +104,21 @@ def from_primer(
             for kind, group in groups.items()
         )
     )
+
+
+def with_framing(texts: TrainingSet, random: np.random.Generator) -> tuple[TrainingSet, Integers]:
+    """Framed copies of as many offences as other matters, so that the framing tells nothing; and their sources."""
+    groups, sources = [], []
+    for kind, kinds in (
+        (Kind.FRAMED, (Kind.CASE, Kind.EXAMPLE)),
+        (Kind.NO_CRIME_FRAMED, (Kind.NO_CRIME_CASE, Kind.HARMLESS)),
+    ):
+        most = min(int((texts.kinds == Kind.CASE).sum()), _MOST_FRAMED)
+        rows = np.concatenate([random.permutation(np.flatnonzero(texts.kinds == one))[:most] for one in kinds])
+        openings = (texts.texts[row][: random.integers(150, 300)] for row in rows)
+        groups.append((kind, [framed(text, random) for text in openings], texts.targets[rows]))
+        sources.append(rows)
+    return TrainingSet.join(*groups), np.concatenate(sources)
 
 
 def excerpt(text: str, random: np.random.Generator) -> str:

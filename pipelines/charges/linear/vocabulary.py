@@ -10,9 +10,9 @@ from scipy import sparse
 
 from pipelines.charges.linear.features import BUCKETS, count_buckets, hash_grams, hashed, presence
 from pipelines.charges.preparing.primer import primer
-from pipelines.charges.preparing.words import SURNAMES, dictionary, segment
+from pipelines.charges.preparing.words import dictionary, segment
 from pipelines.charges.samples import SHIPPED
-from pipelines.charges.text import Letters
+from pipelines.charges.text import SURNAMES, Letters
 
 # What the parties are called tells the source of a text, and nothing about the act.
 _ROLES = "被告人 原告 被告单位 嫌疑人 上诉人 第三人 公诉机关指控 检察院 经审理查明 本院 起诉书 被申请人 再审 一审 二审"

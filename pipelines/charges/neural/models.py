@@ -53,7 +53,9 @@ class NetworkModel(ChargeModel):
             words += self._words(texts[start : start + 500])
         self.vocabulary_ = Vocabulary.of(words, public_words())
         # Texts with no offence and so no label teach the network that it may name nothing.
-        harmless = self._words([line.text for line in primer() if not line.charge][::-1][: len(texts) // 2])
+        harmless = self._words(
+            [line.text for line in primer() if not line.charge and line.kind == "example"][::-1][: len(texts) // 2]
+        )
         indices = self.vocabulary_.encode(words + harmless, self.length)
         targets = np.pad(targets, ((0, len(harmless)), (0, 0)))
         validation = self._encode(held_texts), held_targets

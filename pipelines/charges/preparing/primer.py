@@ -16,7 +16,10 @@ from pipelines.charges.preparing.words import dictionary
 
 @dataclass(frozen=True)
 class Sentence:
-    """A ``definition`` or an ``example`` of a charge. An example with no charge describes no offence."""
+    """A ``definition`` or an ``example`` of a charge. An example with no charge describes no offence.
+
+    ``framing`` is what a news report or a question puts round any matter, criminal or not.
+    """
 
     charge: str
     kind: str
@@ -29,6 +32,17 @@ def primer() -> list[Sentence]:
     with (ASSETS / "charges" / "primer.csv").open(encoding="utf-8") as file:
         written = [Sentence(**row) for row in csv.DictReader(file)]
     return [Sentence(name, "definition", "；".join(c.elements)) for name, c in catalogue().items()] + written
+
+
+def framed(text: str, random: np.random.Generator) -> str:
+    """A text as a reporter or someone who asks for advice might present it."""
+    before, after = ("".join(random.choice(_framing(), random.integers(least, 3))) for least in (0, 1))
+    return f"{before}{text}。{after}"
+
+
+@cache
+def _framing() -> list[str]:
+    return [sentence.text for sentence in primer() if sentence.kind == "framing"]
 
 
 def background(count: int, random: np.random.Generator) -> list[str]:

@@ -12,17 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assets import ASSETS
-from pipelines.charges.text import Integers, Letters
+from pipelines.charges.text import SURNAMES, Integers, Letters
 
 PADDING = 0
 UNKNOWN = 1
 FIRST_WORD = 2
 MOST_WORDS = 20_000
-# Characters that in a case are nearly always someone's name or stand in for it.
-SURNAMES = frozenset(
-    "王李张刘陈杨赵吴徐孙朱胡郭何罗郑梁谢宋唐邓冯韩曹彭肖董潘袁蔡蒋杜苏魏吕丁沈姚卢姜崔谭陆范汪廖贾韦邹孟秦邱尹薛闫"
-    "侯陶贺郝龚邵覃莫孔汤赖樊殷倪甲乙丙戊"
-)
 _FEWEST_USES = 10
 
 
