@@ -59,6 +59,12 @@ def bind(
     return bound(f"{scope or type(owner).__name__}.{name}", value, change)
 
 
+def is_changed_elsewhere(owner: object, *names: str) -> bool:
+    """Whether some `bind` fields are no longer what this tab last showed or typed. Ask before binding them."""
+    values = {f"{type(owner).__name__}.{name}": getattr(owner, name) for name in names}
+    return any(st.session_state.get(key, value) != value for key, value in values.items())
+
+
 def view(name: str, *, default: Any = None, among: Collection[Any] | None = None) -> dict[str, Any]:
     """`bind` for a choice that changes only what this tab shows."""
     return bind(session.tab().views, name, default=default, among=among, scope="view")

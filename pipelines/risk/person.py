@@ -12,14 +12,13 @@ from pipelines.questions import value_text
 from pipelines.risk.checking.metrics import Estimate, percent, share
 from pipelines.risk.explaining.reasons import item_answer
 from pipelines.risk.model import RiskModel
-from pipelines.risk.preparing.people import names_people
+from pipelines.risk.preparing.identity import id_columns, name_column, names_people, own_ids, texts_at
 from pipelines.risk.rules.predictor import Predictor
 from pipelines.risk.rules.scale import Scale
 from pipelines.risk.scoring import ScoredPeople
 from pipelines.scorecards import Line
 from pipelines.tables import Table
 from pipelines.tables.cells import Floats, Integers, tidy
-from pipelines.tables.checks import identifies_people
 from pipelines.tables.fields import label
 from pipelines.tables.frames import as_numbers, from_numbers
 
@@ -210,12 +209,10 @@ def _used(predictor: Predictor, filled: pd.Series) -> list[str]:
 
 def subjects(table: Table, positions: Integers) -> list[str]:
     """What to call some of a roster's people: by their ID and name, or else their row."""
-    named = [c for c in table.columns.values() if identifies_people(c)][:1]
-    named += [c for name, c in table.columns.items() if names_people(name)][:1]
-    cells = [column.cells.tidied.take(column.cells.codes[positions]).to_pylist() for column in named]
+    rows = zip(own_ids(id_columns(table), positions), texts_at(name_column(table), positions), strict=True)
     return [
-        " ".join(parts).strip() or _("row {row}", row=row)
-        for row, *parts in zip(table.rows[positions], *cells, strict=True)
+        " ".join([*ids[:1], name]).strip() or _("row {row}", row=row)
+        for row, (ids, name) in zip(table.rows[positions], rows, strict=True)
     ]
 
 

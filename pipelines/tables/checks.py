@@ -18,7 +18,12 @@ _SHOWN = 5
 
 def identifies_people(column: Column) -> bool:
     """Whether equal values in this column mean the same person. Names and rounded IDs do not."""
-    if column.spec.kind != "identifier" or _rounded(column).any():
+    return holds_personal_numbers(column) and not rounded_by_excel(column).any()
+
+
+def holds_personal_numbers(column: Column) -> bool:
+    """Whether a column's header or cells say that it has people's IDs."""
+    if column.spec.kind != "identifier":
         return False
     words = header_words(column.spec.name)
     is_national_id = matches(column.cells.tidied[:50], r"^\d{17}[\dXx]$").mean() > 0.5
@@ -66,13 +71,13 @@ def column_notices(column: Column, rows: Sequence[object] | Integers) -> list[Me
                 **_examples(column, far, rows),
             )
         )
-    if column.spec.kind == "identifier" and _rounded(column).any():
+    if column.spec.kind == "identifier" and rounded_by_excel(column).any():
         notices.append(
             Message(
                 "Excel has rounded the long numbers in {column} (such as {value}), and the lost digits cannot be "
                 "restored. Export the file again with this column formatted as text.",
                 column=name,
-                value=cells.tidied.filter(_rounded(column))[0].as_py(),
+                value=cells.tidied.filter(rounded_by_excel(column))[0].as_py(),
             )
         )
     elif identifies_people(column) and column.distinct < (~column.missing).sum():
@@ -104,7 +109,7 @@ def _examples(column: Column, texts: Mask, rows: Sequence[object] | Integers) ->
     return {"column": Mention(column.spec.name), "count": len(where), "examples": shown}
 
 
-def _rounded(column: Column) -> Mask:
+def rounded_by_excel(column: Column) -> Mask:
     """Texts such as 9.99999E+17, or 18-digit IDs if many end in the 000 that Excel leaves."""
     cells = column.cells
     rounded = cells.matching(ROUNDED_BY_EXCEL)

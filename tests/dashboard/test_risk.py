@@ -3,8 +3,11 @@
 import datetime as dt
 import re
 
-from pipelines.office.risk.work import RiskWork
+from pipelines.office import models, records
+from pipelines.office.decisions import Decision
+from pipelines.office.risk.work import AssessmentDraft, RiskWork
 from pipelines.risk.sample import sample_roster
+from pipelines.risk.scale import example_scale
 from pipelines.tables import read_table
 from pipelines.tables.write import to_bytes
 from tests.dashboard.driving import Pages
@@ -81,3 +84,39 @@ def test_the_filled_roster_fills_a_third_blank_column_and_keeps_an_empty_one():
     filled = read_table(pages.download("Download CSV")).raw.astype(str)
     assert list(filled) == list(roster)
     assert filled["NL"].str.fullmatch(r"\d\d").all()
+
+
+def form_with_override():
+    pages = Pages().open("start")
+    models.adopt(pages.tab.desk.office, example_scale())
+    pages.open("person").set("text_input", "ID", "A1").set("text_input", "Full name", "甲")
+    pages.set("selectbox", "是否累犯", "否").set("button_group", "Final level", "严管")
+    return pages.set("text_area", "Reason for the override", "失联 ")
+
+
+def test_an_override_follows_a_corrected_id_until_it_is_saved_and_then_stays_with_its_person():
+    pages = form_with_override().set("text_input", "ID", "A2").click("Save to records")
+    draft = pages.work(RiskWork).form.decision
+    assert (draft.override, "The ID A2 is 甲" in pages.set("text_input", "Full name", "乙").text) == ("严管", True)
+    pages.set("text_input", "ID", "A3")
+    assert (draft.override, draft.reason) == (None, "")
+    pages.set("button_group", "Final level", "严管").set("text_input", "Full name", "丙")
+    assert draft.override == "严管"
+
+
+def test_an_override_that_was_taken_back_is_no_edit():
+    draft = AssessmentDraft()
+    draft.decision.choose("严管", "普管")
+    draft.decision.choose("普管", "普管")
+    draft.follow(Decision("普管", "宽管", "同事的决定"))
+    assert draft.decision.override == "宽管"
+
+
+def test_save_never_saves_someone_whom_another_tab_has_put_in_the_form():
+    pages = form_with_override()
+    Pages().open("person").set("text_input", "ID", "B1").set("text_input", "Full name", "乙")
+    office = pages.click("Save to records").tab.desk.office
+    assert (records.select(office), "nothing was done" in pages.app.toast[0].value) == ([], True)
+    pages.widget("text_input", "Full name").set_value("丙")
+    pages.click("Save to records")
+    assert [record.title for record in records.select(office)] == ["B1 丙"]

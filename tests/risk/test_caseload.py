@@ -1,7 +1,9 @@
 import datetime as dt
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import pytest
 from dateutil.relativedelta import relativedelta
@@ -19,6 +21,7 @@ from pipelines.office.risk.roster import Roster
 from pipelines.office.store.workspace import FileWorkspace, MemoryWorkspace
 from pipelines.office.work import Upload
 from pipelines.reports.risk_caseload import MonthlySummary
+from pipelines.risk.person import subjects
 from pipelines.risk.scale import ScaleLine, scale_of
 from pipelines.risk.scoring import score, score_answers
 from pipelines.tables import ReadOptions, read_table
@@ -36,9 +39,8 @@ def day(month, plus=0):
     return TODAY + relativedelta(months=month - 6, day=1 + plus)
 
 
-def bring(office, month, *rows, model=SCALE, header="编号,姓名,司法所,就业,年龄", **options):
-    upload = Upload.of("r.csv", "\n".join([header, *rows]).encode(), ReadOptions(header_row=1))
-    return monthly.bring(office, Roster.of(upload), score(model, upload.table.raw), day(month), **options)
+def bring(office, month, *rows, header="编号,姓名,司法所,就业,年龄", **options):
+    return monthly.bring(office, *roster_of(*rows, header=header), day(month), **options)
 
 
 def summary(office, month, unit=""):
@@ -162,6 +164,87 @@ def test_doubtful_rows_are_named_and_no_one_seems_to_leave(office):
     assert (listed(office, 1, "left"), listed(office, 1, "everyone")) == ([], ["A1", "A2", "A3", "A4"])
     with pytest.raises(UserError, match="this roster has none"):
         bring(office, 2, "甲,在业,30", header="姓名,就业,年龄")
+
+
+def roster_of(*rows, header="编号,姓名,司法所,就业,年龄"):
+    upload = Upload.of("r.csv", "\n".join([header, *rows]).encode(), ReadOptions(header_row=1))
+    return Roster.of(upload), score(SCALE, upload.table.raw)
+
+
+def test_a_mistyped_name_never_silently_loses_an_override(office):
+    type_in(office, "A1", day(0), {"就业": "在业", "年龄": "30"}, override="严管")
+    decided = assessments.with_decisions(office, *roster_of("A1,申,东,在业,30", FIRST[1]))
+    assert decided.level_names() == [None, "普管"]
+    assert "The ID A1 is 甲" in texts(decided.notices)
+    assert "may stand" in decided.export(decided.typed, "csv")["officer's decision"].iloc[0]
+
+
+def test_a_person_is_followed_by_whichever_of_their_ids_a_roster_has():
+    office, national = Office(MemoryWorkspace()), [f"99010119900101{n:03}X" for n in range(4)]
+    both = "编号,姓名,司法所,就业,年龄,身份证号"
+    bring(office, 0, *map(",".join, zip(FIRST, national, strict=True)), header=both)
+    type_in(office, "A1", day(0), {"就业": "在业", "年龄": "30"}, override="严管")
+    rows, header = [n + row[2:] for n, row in zip(national, FIRST, strict=True)], "身份证号,对象姓名,司法所,就业,年龄"
+    assert assessments.with_decisions(office, *roster_of(*rows, header=header)).level_names()[0] == "严管"
+    assert bring(office, 1, *rows, header=header) == []
+    assert (listed(office, 1, "arrived"), listed(office, 1, "everyone")) == ([], ["A1", "A2", "A3", "A4"])
+
+
+@pytest.mark.parametrize("cell", ["无", "暂无", "待定", "未编号", "/", "3.30102E+17", ""])
+def test_a_cell_that_is_no_id_blocks_only_its_row_and_no_one_leaves(office, cell):
+    notices = texts(bring(office, 1, f"{cell},甲,东,在业,30", *FIRST[1:]))
+    assert notices.startswith("Row 2 was not saved. It has no ID")
+    assert (listed(office, 1, "left"), listed(office, 1, "everyone")) == ([], ["A1", "A2", "A3", "A4"])
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "shown"),
+    [
+        ("编号", "1 2 4 7", "甲"),
+        ("编号", "4 1 3 2", "甲"),
+        ("编号", "0001 0002 0003 0004", "0001 甲"),
+        ("编号", "2021 2022 2023 2024", "2021 甲"),
+        ("保证人身份证号", "G1 G2 G3 G4", "甲"),
+        ("案件编号", "G1 G2 G3 G4", "甲"),
+    ],
+)
+def test_row_numbers_and_other_peoples_ids_are_not_the_persons(header, cells, shown):
+    rows = [cell + row[2:] for cell, row in zip(cells.split(), FIRST, strict=True)]
+    roster, _scored = roster_of(*rows, header=f"{header},社区矫正对象姓名,司法所,就业,年龄")
+    assert subjects(roster.upload.table, np.arange(1)) == [shown]
+    assert bool(roster.numbers) == (shown != "甲")
+
+
+def test_namesakes_on_the_same_row_of_two_sheets_stay_apart():
+    sheet = pd.DataFrame({"姓名": ["张伟", "李娜", "王芳"], "就业": "在业", "年龄": 30})
+    roster = Roster.of(Upload.of("r.xlsx", to_workbook({"东河司法所": sheet, "西岭司法所": sheet})))
+    assert len({mention.own_id for mention in roster.mentions(np.arange(6))}) == 6
+
+
+@pytest.mark.parametrize("saved_on", [day(0), day(0, 5)])
+def test_saving_a_roster_keeps_typed_answers_and_takes_its_other_changes(office, saved_on):
+    type_in(office, "A1", day(0), {"就业": "无业", "年龄": "30"})
+    for _twice in range(2):
+        saved = assessments.save_roster(office, *roster_of("A1,甲,东,在业,20", FIRST[1]), np.arange(2), day=saved_on)
+    latest = records.select(office, "r.number = 'A1'")[-1]
+    assert (latest.details["answers"], latest.result) == ({"就业": "无业", "年龄": "20"}, "严管")
+    assert (saved.people, texts(saved.notices)) == (2, "In rows 2, Records keep the answers that an officer typed in.")
+
+
+def test_typed_answers_outlive_their_months_roster_being_replaced_and_removed(office):
+    type_in(office, "A1", day(0), {"就业": "无业", "年龄": "30"})
+    for _twice in range(2):
+        bring(office, 0, *FIRST)
+    monthly.remove(office, f"{day(0):%Y-%m}")
+    assert [(one.number, one.result) for one in records.select(office)] == [("A1", "严管")]
+
+
+def test_joining_two_people_brings_the_later_assessment_into_the_caseload(office):
+    scored = score_answers(SCALE, [{"就业": "无业", "年龄": "30"}])
+    assessments.save_person(office, Mention("B1", "甲", "东", ""), scored, Decision("严管", None), day=day(0, 5))
+    assert summary(office, 0).total.levels["严管"] == 1
+    people.correct(office, replace(person(office, "B1"), number="A1"))
+    assert listed(office, 0, "everyone", "Level")["A1"] == "严管"
 
 
 def test_an_officer_reaches_only_their_own_unit(office):

@@ -111,7 +111,9 @@ def _bring(upload: Upload, model: RiskModel) -> None:
         st.checkbox(
             text.escape(title), help=_("Those already recorded stay as they are."), **fields.bind(own, "with_outcomes")
         )
-    if fields.action(_("Add to the caseload"), "bring", type="primary", icon=":material/save:"):
+    if fields.action(
+        _("Add to the caseload"), f"bring-{upload.digest}-{model.version}", type="primary", icon=":material/save:"
+    ):
         with text.working(_("Saving…")):
             left_out = monthly.bring(
                 office, roster, scored, day, is_whole=own.is_whole and bool(absent), with_outcomes=own.with_outcomes

@@ -101,7 +101,7 @@ def _standing(person: Person, latest: Record) -> None:
                 _("Assessment sheet"),
                 f"{latest.title}.docx",
                 lambda watch: assessment_sheets([sheet], watch),
-                key="standing",
+                key=f"standing-{latest.id}",
             )
             text.hint(" ".join(model.warnings()))
 
@@ -123,7 +123,11 @@ def _outcome(person: Person, events: Sequence[Outcome], first_day: dt.date | Non
         st.text_input(_("Note"), max_chars=200, **fields.bind(draft, "note"))
         author = author_field(_("Officer"))
         is_saving = fields.action(
-            _("Save the outcome"), "outcome", type="primary", icon=":material/save:", disabled=not draft.kind
+            _("Save the outcome"),
+            f"outcome-{person.id}",
+            type="primary",
+            icon=":material/save:",
+            disabled=not draft.kind,
         )
     if first_day and day < first_day:
         text.hint(_("That is before this person's first assessment, so no check will count it."))
@@ -153,7 +157,9 @@ def _reassess(person: Person, latest: Record | None) -> None:
     with left:
         explanation.reasons(model, explained, draft.decision.override)
     with right, st.container(border=True), text.problems():
-        if decide(Assessed(f"{person.number} {person.name}", mention, scored, draft, typed_in=True), explained):
+        if decide(
+            Assessed(f"{person.number} {person.name}", mention, scored, draft, person.id, typed_in=True), explained
+        ):
             del drafts[f"history {person.id}"]
             st.toast(_("Saved."))
             st.rerun()

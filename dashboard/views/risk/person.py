@@ -11,11 +11,13 @@ from dashboard.views.risk import explanation, inputs, score
 from dashboard.widgets import fields, forms, text
 from dashboard.widgets.decision import author_field, decision_form, unit_field
 from dashboard.widgets.downloads import download
-from pipelines.i18n import _
+from pipelines.i18n import Message, _
+from pipelines.office import people
 from pipelines.office.people import Mention
 from pipelines.office.risk import assessments
 from pipelines.office.risk.roster import Roster
 from pipelines.office.risk.work import AssessmentDraft, RiskWork
+from pipelines.office.store.rows import new_id
 from pipelines.office.work import Upload
 from pipelines.progress import Watcher
 from pipelines.reports.risk import Sheet, assessment_sheets
@@ -26,12 +28,16 @@ from pipelines.risk.scoring import ScoredPeople, score_answers
 
 @dataclass(frozen=True)
 class Assessed:
-    """Someone on the page, with their scored answers and what the officer has typed."""
+    """Someone on the page, with their scored answers and what the officer has typed.
+
+    ``key`` changes when another tab puts someone else in their place, so that a click meant for them does nothing.
+    """
 
     title: str
     mention: Mention
     scored: ScoredPeople
     draft: AssessmentDraft
+    key: str
     typed_in: bool
 
 
@@ -56,7 +62,7 @@ def page() -> None:
     if (person := person if from_roster else _form(work.form, model)) is None:
         return
     explained = assess(person.scored)
-    person.draft.follow(assessments.standing_decision(session.office(), person.mention))
+    _follow(person)
     left, right = st.columns([3, 2], gap="large")
     with left:
         explanation.reasons(model, explained, person.draft.decision.override)
@@ -68,10 +74,19 @@ def page() -> None:
     explanation.workings(model, explained)
 
 
+def _follow(person: Assessed) -> None:
+    office = session.office()
+    (known,) = people.identify(office, [person.mention])
+    if isinstance(known, Message):
+        text.notices([known])
+    else:
+        person.draft.follow(assessments.standing_decision(office, known), known.id)
+
+
 def _pick(work: RiskWork, roster: Upload, model: RiskModel) -> Assessed | None:
-    people, table = score.scored(roster, model), roster.table
+    scored, table = score.scored(roster, model), roster.table
     wanted = st.text_input(_("Search by name or number"), **fields.view("person search", default="")) or ""
-    rows = roster.cached("found", lambda: search(table, wanted, people.computed.listed()), (wanted, model.version))
+    rows = roster.cached("found", lambda: search(table, wanted, scored.computed.listed()), (wanted, model.version))
     names = dict(zip(rows.tolist(), subjects(table, rows), strict=True))
     titles = {row: f"{name} · #{table.rows[row]}" for row, name in names.items()}
     binding = fields.view(f"person.{roster.digest}", default=next(iter(titles), None), among=titles)
@@ -79,10 +94,13 @@ def _pick(work: RiskWork, roster: Upload, model: RiskModel) -> Assessed | None:
     if row is None:
         return None
     (mention,) = Roster.of(roster).mentions(np.array([row]))
-    return Assessed(names[row], mention, people.take(np.array([row])), work.draft_for(mention), typed_in=False)
+    one, key = scored.take(np.array([row])), f"{roster.digest}-{mention.own_id}"
+    return Assessed(names[row], mention, one, work.draft_for(mention), key, typed_in=False)
 
 
 def _who(work: RiskWork) -> None:
+    if fields.is_changed_elsewhere(work.form, "number", "name"):
+        session.tab().views["form seen"] = new_id()
     st.text_input(
         _("ID"), help=_("The office's own ID joins a person's assessments."), **fields.bind(work.form, "number")
     )
@@ -98,7 +116,8 @@ def _form(draft: AssessmentDraft, model: RiskModel) -> Assessed | None:
         return None
     scored = score_answers(model, answers.fillna("").to_dict("records") or [{}])
     text.notices(scored.notices)
-    return Assessed(f"{draft.number} {draft.name}".strip(), draft.mention, scored, draft, typed_in=True)
+    key = f"{draft.source}-{session.tab().views.get('form seen')}"
+    return Assessed(f"{draft.number} {draft.name}".strip(), draft.mention, scored, draft, key, typed_in=True)
 
 
 def _what_if(model: RiskModel, draft: AssessmentDraft, explained: Explanation) -> None:
@@ -116,6 +135,7 @@ def _what_if(model: RiskModel, draft: AssessmentDraft, explained: Explanation) -
 def decide(person: Assessed, explained: Explanation) -> bool:
     """The decision, the sheet and Save. The result says whether it was saved."""
     office, model, draft = session.office(), person.scored.model, person.draft.decision
+    key = f"{person.key}-{model.version}"
     st.subheader(_("Officer's decision"))
     levels = {name: model.levels.title(name) for name in model.levels.names}
     decision_form(_("Final level"), draft, explained.level, levels, "assessment")
@@ -129,13 +149,12 @@ def decide(person: Assessed, explained: Explanation) -> bool:
         return assessment_sheets([one], watch)
 
     with st.container(horizontal=True):
-        download(_("Assessment sheet"), _("assessment sheet") + ".docx", sheet, primary=True)
-        is_saving = fields.action(_("Save to records"), "save", icon=":material/save:")
+        download(_("Assessment sheet"), _("assessment sheet") + ".docx", sheet, primary=True, key=key)
+        is_saving = fields.action(_("Save to records"), f"save-{key}", icon=":material/save:")
     text.hint(_("This score supports the officer's decision. It does not make it."))
     if is_saving:
         decision = draft.decision(explained.level, model.levels.names, officer)
         assessments.save_person(office, person.mention, person.scored, decision, typed_in=person.typed_in)
-        if not person.typed_in:  # From here on it shows what stands, even if a colleague supersedes it.
-            person.draft.inherited = draft.model_copy()
+        _follow(person)
         st.success(_("Saved."))
     return is_saving

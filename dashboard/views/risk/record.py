@@ -36,9 +36,8 @@ def show(record: Record) -> None:
             levels = {name: model.levels.title(name) for name in model.levels.names}
             decision_form(_("Final level"), draft.decision, record.result, levels, "record")
             officer = author_field(_("Officer"))
-            if fields.action(_("Save the decision"), "decide", icon=":material/save:"):
+            if fields.action(_("Save the decision"), f"decide-{record.id}", icon=":material/save:"):
                 records.decide(office, record.id, draft.decision.decision(record.result, model.levels.names, officer))
-                draft.inherited = draft.decision.model_copy()
                 st.rerun()
     with st.expander(_("Answers used")):
         explanation.workings(model, explained)

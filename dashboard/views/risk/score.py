@@ -69,7 +69,9 @@ def page() -> None:
             st.space("stretch")
             _sheets(table, people, rows)
             is_saving = fields.action(
-                _("Save these {count:,} to records", count=len(rows)), "save", icon=":material/save:"
+                _("Save these {count:,} to records", count=len(rows)),
+                f"save-{roster.digest}-{model.version}",
+                icon=":material/save:",
             )
             navigation.button_to("person", primary=False)
         with listing:
@@ -92,6 +94,7 @@ def _listing(table: Table, people: DecidedPeople, rows: Integers) -> None:
 
 
 def _sheets(table: Table, people: DecidedPeople, rows: Integers) -> None:
+    rows = rows[~np.isin(rows, list(people.doubts))]
     first = rows[: DEMO_SHEETS if deployment.is_demo() else MOST_SHEETS]
 
     def sheet(row: int, name: str, answers: dict[str, str]) -> Sheet:

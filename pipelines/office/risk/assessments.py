@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from pipelines.errors import UserError
-from pipelines.i18n import Message, _
+from pipelines.i18n import Message, _, join
 from pipelines.lazy import cached_property
-from pipelines.office import people, records
+from pipelines.office import people, records, units
 from pipelines.office.access import Office
 from pipelines.office.decisions import Decision
 from pipelines.office.people import Mention, Person
 from pipelines.office.records import Record
+from pipelines.office.risk import typed
 from pipelines.office.risk.roster import Roster
 from pipelines.office.store.rows import as_list, id_of
 from pipelines.risk.model import RiskModel
@@ -86,18 +87,9 @@ def save_person(
             raise UserError("{reason}", reason=person)
         people.enrol(office, [person])
         (record,) = assessments_of([person], scored, day or dt.date.today(), decision.author, typed_in=typed_in)
-        records.save(office, scored.model, [_with_listed(office, record) if typed_in else record])
+        records.save(office, scored.model, [typed.from_officer(office, record) if typed_in else record])
         records.decide(office, record.id, decision)
     return record.id
-
-
-def _with_listed(office: Office, record: Record) -> Record:
-    """A typed assessment remembers what the roster last said, so that the same roster again does not undo it."""
-    earlier = records.select(office, "r.person = ? AND r.day <= ?", (record.person, str(record.day)))
-    for details in (one.details for one in reversed(earlier)):
-        if "listed" in details or "roster" in details:
-            return replace(record, details=record.details | {"listed": details.get("listed", details["answers"])})
-    return record
 
 
 def reassess(office: Office, model: RiskModel, record_ids: Sequence[str], author: str = "") -> int:
@@ -123,12 +115,11 @@ def reassess(office: Office, model: RiskModel, record_ids: Sequence[str], author
 def save_roster(
     office: Office, roster: Roster, scored: ScoredPeople, positions: Integers, *, day: dt.date | None = None
 ) -> Saved:
-    """Save some of a roster's assessments. Decisions stay, and so do answers that an officer typed in that day."""
+    """Save some of a roster's assessments. Decisions stay, and so do answers that an officer typed in."""
     day, table, notices = day or dt.date.today(), roster.upload.table, []
     seen: dict[str, int] = {}
+    with_typed: list[int] = []
     with office.writing():
-        condition = "r.job = 'risk' AND r.day = ? AND r.model = ? AND r.details ->> 'typed_in'"
-        typed_in = {record.person for record in records.select(office, condition, (str(day), scored.model.version))}
         for start in range(0, len(positions), _BATCH):
             batch, kept = positions[start : start + _BATCH], {}
             for position, person in zip(batch.tolist(), people.identify(office, roster.mentions(batch)), strict=True):
@@ -138,43 +129,70 @@ def save_roster(
                 elif seen.setdefault(person.id, row) != row:
                     again = Message("It is the same person as row {row}.", row=seen[person.id])
                     notices.append(Message("Row {row} was not saved. {reason}", row=row, reason=again))
-                elif person.id in typed_in:
-                    typed = Message("An assessment that was typed in for this person that day stays as it is.")
-                    notices.append(Message("Row {row} was not saved. {reason}", row=row, reason=typed))
                 else:
                     kept[position] = person
-            if kept:
-                who, some = list(kept.values()), scored.take(np.array(list(kept)))
-                people.enrol(office, who)
-                records.save(office, scored.model, assessments_of(who, some, day, ""))
-    return Saved(len(positions) - len(notices), notices)
+            with_typed += _save_batch(office, kept, scored, day) if kept else []
+    saved = len(positions) - len(notices)
+    if with_typed:
+        rows = join(table.rows[with_typed], most=10)
+        notices.append(Message("In rows {rows}, Records keep the answers that an officer typed in.", rows=rows))
+    return Saved(saved, notices)
 
 
-def standing_decision(office: Office, mention: Mention) -> Decision | None:
-    """The latest decision on one person, if they are known."""
-    (person,) = people.identify(office, [mention])
-    return None if isinstance(person, Message) else records.standing_decisions(office, person.id).get(person.id)
+def _save_batch(office: Office, found: dict[int, Person], scored: ScoredPeople, day: dt.date) -> list[int]:
+    """Save the people at some positions, and say at which of them typed answers took the roster's place."""
+    people.enrol(office, found.values())
+    latest = typed.latest_of(office, (person.id for person in found.values()), day, only_typed=True)
+    plain, mixed = ([at for at, person in found.items() if (person.id in latest) == has] for has in (False, True))
+    if plain:
+        records.save(
+            office, scored.model, assessments_of([found[at] for at in plain], scored.take(np.array(plain)), day, "")
+        )
+    if not mixed:
+        return []
+    who, listed = [found[at] for at in mixed], scored.take(np.array(mixed)).answers()
+    lasts = [latest[person.id] for person in who]
+    answers = list(map(typed.Latest.with_typed, lasts, listed))
+    made = assessments_of(who, score_answers(scored.model, answers), day, "")
+    records.save(office, scored.model, map(typed.from_roster, made, listed, lasts))
+    return [at for at, own, used in zip(mixed, listed, answers, strict=True) if own != used]
+
+
+def standing_decision(office: Office, person: Person) -> Decision | None:
+    """The latest decision on one person."""
+    return records.standing_decisions(office, person.id).get(person.id)
 
 
 def with_decisions(office: Office, roster: Roster, scored: ScoredPeople) -> DecidedPeople:
-    """A scored roster with the overrides that stand for its people."""
+    """A scored roster with the overrides that stand for its people.
+
+    A row with the ID of such a person under another name gets no level, as it could be them or someone else.
+    """
+    overrides, doubts = {}, {}
     with office.reading():
         standing = {who: one for who, one in records.standing_decisions(office).items() if one.override is not None}
-        numbers = {person.number for person in people.find(office, standing)}
-        positions = roster.positions_of(numbers, or_none="" in numbers) if standing else np.empty(0, int)
-        found = zip(positions.tolist(), people.identify(office, roster.mentions(positions)), strict=True)
-    overrides = {
-        position: standing[who.id] for position, who in found if isinstance(who, Person) and who.id in standing
-    }
-    return DecidedPeople(scored.model, scored.typed, scored.filled, scored.notices, scored, overrides)
+        positions = roster.positions_of(*people.mentioning(office, standing)) if standing else np.empty(0, int)
+        mentions = roster.mentions(positions)
+        paths = units.resolve(office, (mention.unit for mention in mentions))
+        for position, mention, who in zip(positions.tolist(), mentions, people.identify(office, mentions), strict=True):
+            if isinstance(who, Person) and who.id in standing:
+                overrides[position] = standing[who.id]
+            elif isinstance(who, Message) and office.sees(paths[mention.unit]):
+                doubts[position] = Message(
+                    "No level: an officer's decision may stand for this person. {reason}", reason=who
+                )
+    rows = roster.upload.table.rows
+    notices = [Message("row {row}: {value}", row=int(rows[position]), value=why) for position, why in doubts.items()]
+    return DecidedPeople(scored.model, scored.typed, scored.filled, scored.notices + notices, scored, overrides, doubts)
 
 
 @dataclass(frozen=True, eq=False)
 class DecidedPeople(ScoredPeople):
-    """Scored people whose ``level`` is the one that counts. ``overrides`` are by position."""
+    """Scored people whose ``level`` is the one that counts. ``overrides`` and ``doubts`` are by position."""
 
     computed: ScoredPeople
     overrides: dict[int, Decision]
+    doubts: dict[int, Message]
 
     @cached_property
     def level(self) -> Integers:
@@ -182,6 +200,7 @@ class DecidedPeople(ScoredPeople):
         level, names = self.computed.level.copy(), self.model.levels.names
         for position, decision in self.overrides.items():
             level[position] = names.index(decision.override) if decision.override in names else NO_LEVEL
+        level[list(self.doubts)] = NO_LEVEL
         return level
 
     def computed_name(self, position: int) -> str | None:
@@ -190,7 +209,9 @@ class DecidedPeople(ScoredPeople):
         return None if place == NO_LEVEL else self.model.levels.names[place]
 
     def note(self, position: int) -> str:
-        """Who changed a person's level, from what and why; or nothing."""
+        """Who changed a person's level, from what and why; why they have none; or nothing."""
+        if position in self.doubts:
+            return str(self.doubts[position])
         decision, computed = self.overrides.get(position), self.computed_name(position)
         if decision is None or decision.override == computed:
             return ""
@@ -206,8 +227,8 @@ class DecidedPeople(ScoredPeople):
     def export(self, own: pd.DataFrame, form: Format) -> pd.DataFrame:
         """The scores with the levels that count, and a column for any decisions."""
         exported = super().export(own, form)
-        if not self.overrides:
+        if not (noted := [*self.overrides, *self.doubts]):
             return exported
         notes = np.full(len(self), "", object)
-        notes[list(self.overrides)] = list(map(self.note, self.overrides))
+        notes[noted] = list(map(self.note, noted))
         return with_columns(exported, pd.DataFrame({_("officer's decision"): notes}, dtype="str"))

@@ -6,10 +6,8 @@ A roster covers the units that it names. Each person gets a new assessment only 
 from __future__ import annotations
 
 import datetime as dt
-import json
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from apsw import Connection
@@ -18,28 +16,17 @@ from pipelines.errors import UserError
 from pipelines.i18n import Message
 from pipelines.office import people, records
 from pipelines.office.access import Office
-from pipelines.office.people import Person, stored_number
+from pipelines.office.people import Mention, Person, stored_number
 from pipelines.office.records import Record
-from pipelines.office.risk import outcomes
+from pipelines.office.risk import outcomes, typed
 from pipelines.office.risk.assessments import assessments_of
 from pipelines.office.risk.caseload import IN_LIST, PRESENT, caseload, current_rosters
 from pipelines.office.risk.roster import Roster
-from pipelines.office.store.rows import as_list, id_of, now
+from pipelines.office.store.rows import as_list, folded, id_of, now
 from pipelines.office.units import resolve
 from pipelines.risk.scoring import ScoredPeople, score_answers
 
 _OPEN_ENDED = "9999"
-
-
-@dataclass(frozen=True)
-class _Latest:
-    """What a roster needs to know of a person's latest assessment."""
-
-    model: str
-    unit: str
-    score: float | None
-    result: str | None
-    details: dict[str, Any]
 
 
 def bring(
@@ -55,10 +42,10 @@ def bring(
 
     If it ``is_whole``, units that it does not name have no one any more. The result says which rows were left out.
     """
-    if roster.number is None:
+    if not roster.numbers:
         raise UserError(
             "The caseload follows people by the office's own ID, and this roster has none. "
-            "Add a column such as 社区矫正人员编号."
+            "Add a column such as 社区矫正人员编号 or 身份证号, formatted as text. Row numbers (1, 2, 3) do not count."
         )
     if day > dt.date.today():
         raise UserError("{day} is in the future. Check the date.", day=day)
@@ -78,7 +65,7 @@ def bring(
         previous = {unit: one.id for unit, one in current_rosters(office).items()}
         entries = [(id_of(unit, month), unit, month, str(day), now()) for unit in units]
         database.executemany("INSERT INTO rosters VALUES (?, ?, ?, ?, ?, NULL)", entries)
-        _assess(office, database, found, scored, day, _members(database, previous.values()))
+        _assess(office, found, scored, day, _members(database, previous.values()))
         _list(database, found.values(), doubtful, units, previous, day)
         if with_outcomes:
             outcomes.record_new(office, [found[row].id for row in roster.with_outcome().tolist() if row in found], day)
@@ -94,20 +81,21 @@ def units_in(office: Office, roster: Roster) -> list[str]:
     return sorted(set(resolve(office, names).values()))
 
 
-def _identify(office: Office, roster: Roster) -> tuple[dict[int, Person], set[str], list[Message]]:
-    """The person at each position, the IDs of rows that are in doubt, and why rows are left out."""
+def _identify(office: Office, roster: Roster) -> tuple[dict[int, Person], list[Mention], list[Message]]:
+    """The person at each position, the rows that are in doubt, and why rows are left out."""
     table = roster.upload.table
     mentions = roster.mentions(np.arange(len(table)))
     found: dict[int, Person] = {}
     first_rows: dict[str, int] = {}
-    doubtful, notices = set(), []
+    doubtful, notices = [], []
     for position, (mention, who) in enumerate(zip(mentions, people.identify(office, mentions), strict=True)):
         row = int(table.rows[position])
         if not mention.number:
-            reason = Message("It has no ID.")
+            reason = Message("It has no ID, or one that Excel has rounded.")
+            doubtful.append(mention)
         elif isinstance(who, Message):
             reason = who
-            doubtful.add(stored_number(mention.number))
+            doubtful.append(mention)
         elif first_rows.setdefault(who.id, row) != row:
             reason = Message("It is the same person as row {row}.", row=first_rows[who.id])
         else:
@@ -124,24 +112,18 @@ def _members(database: Connection, roster_ids: Iterable[str]) -> set[str]:
 
 def _assess(
     office: Office,
-    database: Connection,
     found: dict[int, Person],
     scored: ScoredPeople,
     day: dt.date,
     continuing: Collection[str],
 ) -> None:
     """Save an assessment for whoever is new, or has other answers, another unit or another model than before."""
-    rows = database.execute(
-        """SELECT person, model, unit, score, result, details FROM json_each(?1) CROSS JOIN records ON records.id =
-            (SELECT id FROM records WHERE person = value AND day <= ?2 ORDER BY day DESC, saved_at DESC LIMIT 1)""",
-        (as_list(person.id for person in found.values()), str(day)),
-    )
-    latest = {row[0]: _Latest(row[1], row[2], row[3], row[4], json.loads(row[5])) for row in rows}
+    latest = typed.latest_of(office, (person.id for person in found.values()), day)
     model, listed = scored.model, scored.answers()
     changed: list[tuple[Person, dict[str, str], dict[str, str]]] = []
     for position, person in found.items():
         last = latest.get(person.id)
-        answers = _with_typed(listed[position], last.details) if last else listed[position]
+        answers = last.with_typed(listed[position]) if last else listed[position]
         is_same = last and (last.model, last.unit, last.details.get("answers")) == (model.version, person.unit, answers)
         if not (is_same and person.id in continuing):
             changed.append((person, answers, listed[position]))
@@ -150,10 +132,12 @@ def _assess(
     who, answers_used, answers_listed = zip(*changed, strict=True)
 
     def marked(record: Record, own: dict[str, str]) -> Record:
+        last = latest.get(record.person or "")
+        record = typed.from_roster(record, own, last)
+        if last and last.was_typed_that_day:
+            return record
         details = record.details | {"roster": f"{day:%Y-%m}"}
-        if own != details["answers"]:
-            details["listed"] = own
-        last = latest.get(record.person or "") if record.person in continuing else None
+        last = last if record.person in continuing else None
         if last and (last.model != record.model or (last.score, last.result) == (record.score, record.result)):
             details["carried"] = True  # No one has looked at them again, so their reassessment is no further off.
         return replace(record, details=details)
@@ -162,18 +146,10 @@ def _assess(
     records.save(office, model, map(marked, made, answers_listed))
 
 
-def _with_typed(listed: dict[str, str], last: dict[str, Any]) -> dict[str, str]:
-    """An answer that an officer typed stays until the roster's own answer changes, or at least while it has none."""
-    if "listed" not in last and not last.get("typed_in"):
-        return listed
-    before, typed = last.get("listed", {}), last["answers"]
-    return {name: typed.get(name, text) if text == before.get(name, "") else text for name, text in listed.items()}
-
-
 def _list(
     database: Connection,
     found: Iterable[Person],
-    doubtful: Collection[str],
+    doubtful: Collection[Mention],
     units: Collection[str],
     previous: dict[str, str],
     day: dt.date,
@@ -188,9 +164,7 @@ def _list(
     query = f"SELECT person FROM listings WHERE roster {IN_LIST} AND change = 'left'"
     gone_elsewhere = {person for (person,) in database.execute(query, (as_list(same_month),))}
     anywhere_before = _members(database, previous.values()) | gone_elsewhere
-    in_doubt = {
-        one for (one,) in database.execute(f"SELECT id FROM people WHERE number {IN_LIST}", (as_list(doubtful),))
-    }
+    in_doubt = _meant_by(database, doubtful)
     for unit, present in now_in.items():
         before = _members(database, [previous[unit]]) if unit in previous else set()
         present |= (before & in_doubt) - anywhere_now
@@ -205,6 +179,14 @@ def _list(
         WHERE roster {IN_LIST} AND person {IN_LIST} AND change = 'left'""",
         (as_list(same_month), as_list(gone_elsewhere & anywhere_now)),
     )
+
+
+def _meant_by(database: Connection, mentions: Collection[Mention]) -> set[str]:
+    """Everyone whom some rows could mean: by their ID, or by their name where they have none."""
+    numbers = {stored_number(mention.number) for mention in mentions} - {""}
+    names = {folded(mention.name) for mention in mentions if not mention.number} - {""}
+    rows = database.execute("SELECT id, number, name FROM people") if mentions else ()
+    return {person for person, number, name in rows if number in numbers or folded(name) in names}
 
 
 def remove(office: Office, month: str, unit: str = "") -> None:

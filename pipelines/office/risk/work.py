@@ -67,7 +67,10 @@ class ResultChoices(State):
 
 
 class AssessmentDraft(State):
-    """What an officer has typed for one person. For someone in a roster, ``answers`` are only a what-if."""
+    """What an officer has typed for one person. For someone in a roster, ``answers`` are only a what-if.
+
+    ``inherited`` is the decision that was standing for ``subject`` when this was last shown.
+    """
 
     number: str = ""
     name: str = ""
@@ -75,6 +78,7 @@ class AssessmentDraft(State):
     answers: dict[str, str] = Field(default_factory=dict)
     decision: DraftDecision = Field(default_factory=DraftDecision)
     inherited: DraftDecision = Field(default_factory=DraftDecision)
+    subject: str = ""
     source: str = Field(default_factory=new_id)
 
     @property
@@ -82,10 +86,21 @@ class AssessmentDraft(State):
         """Who was typed in. With no ID, another name over the same form is another person."""
         return Mention(self.number.strip(), self.name, self.unit, f"{self.source} {folded(self.name)}")
 
-    def follow(self, standing: Decision | None) -> None:
-        """Show the decision that stands for the person, until the officer has made one here."""
-        if self.decision == self.inherited != (latest := DraftDecision.of(standing)):
-            self.decision, self.inherited = latest, latest.model_copy()
+    def follow(self, standing: Decision | None, subject: str = "") -> None:
+        """Show the decision that stands for a person, until the officer has made one here.
+
+        An override that was never saved outlives a corrected ID. One that stands for someone is for them alone.
+        """
+        latest, shown = DraftDecision.of(standing), _meaning(self.decision)
+        is_anothers = subject != self.subject and self.inherited.override is not None
+        if is_anothers or shown == _meaning(self.inherited) != _meaning(latest):
+            vars(self.decision).update(vars(latest))  # In place: other tabs' fields are bound to it.
+        self.inherited, self.subject = latest, subject
+
+
+def _meaning(draft: DraftDecision) -> tuple[str, str, str | None] | None:
+    """What saving a draft would decide. Choosing an override and taking it back is no edit."""
+    return None if draft.override is None else (draft.override, draft.reason.strip(), draft.computed)
 
 
 @dataclass(frozen=True, eq=False)

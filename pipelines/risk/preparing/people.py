@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from pipelines.i18n import Message, join
+from pipelines.risk.preparing.identity import is_no_id, names_people, own_number_columns
 from pipelines.risk.preparing.outcome import KnownOutcomes
 from pipelines.risk.preparing.screening import LEAKS, reasons_to_exclude
 from pipelines.tables import Table
 from pipelines.tables.cells import Integers
 from pipelines.tables.checks import identifies_people
 from pipelines.tables.column import Column
-from pipelines.tables.fields import NAME_HEADERS, find_column, header_words
+from pipelines.tables.fields import find_column
 
-_NAMES = {header.replace(" ", "") for header in NAME_HEADERS}
 _MOST_ROWS = 50_000
 
 
@@ -26,11 +26,6 @@ class Listing:
     had: Integers
     people: Integers | None
     notices: list[Message]
-
-
-def names_people(header: str) -> bool:
-    """Whether a header is that of the person's own name."""
-    return header_words(header).replace(" ", "") in _NAMES
 
 
 def find_people(table: Table, target: str, outcome: KnownOutcomes, person: str | None) -> Listing:
@@ -106,17 +101,18 @@ def _linked(first: Integers, second: Integers) -> Integers:
 def _by_identity(table: Table, person: str | None, rows: Integers) -> Integers | None:
     """A number for each person by ID or name, or nothing if no one is listed twice."""
     if person:
-        columns = [table.columns[find_column(person, table.columns)]]
+        found = [_codes(table.columns[find_column(person, table.columns)], rows)]
     else:
-        # A record number never repeats, so of several IDs the one that repeats most is the person's.
-        columns = [column for column in table.columns.values() if identifies_people(column) and _repeats(column)]
-        columns = columns or [column for name, column in table.columns.items() if names_people(name)]
-    column = max(columns, key=_repeats, default=None)
-    if column is None or not _repeats(column):
+        found = [
+            _id_codes(column, rows) for column in own_number_columns(table) if column.distinct < (~column.missing).sum()
+        ]
+    if is_name := not person and not any(map(_repeats, found)):
+        found = [_codes(column, rows) for name, column in table.columns.items() if names_people(name)]
+    # A record number never repeats, so of several IDs the one that repeats most is the person's.
+    values = max(found, key=_repeats, default=None)
+    if values is None or not _repeats(values):
         return None
-    values = _codes(column, rows)
     people = np.where(values < 0, values.max() + 1 + np.arange(len(values)), values)
-    is_name = not person and not identifies_people(column)
     if is_name and any(map(identifies_people, table.columns.values())):
         # Beside an ID that never repeats, a name marks a person only if its rows are alike too.
         others = [
@@ -129,8 +125,12 @@ def _by_identity(table: Table, person: str | None, rows: Integers) -> Integers |
     return people if person or len(pd.unique(people)) >= 10 else None
 
 
-def _repeats(column: Column) -> int:
-    return int((~column.missing).sum()) - column.distinct
+def _id_codes(column: Column, rows: Integers) -> Integers:
+    return np.where(is_no_id(column).take(column.cells.codes[rows]), -1, _codes(column, rows))
+
+
+def _repeats(codes: Integers) -> int:
+    return int((codes >= 0).sum()) - len(pd.unique(codes[codes >= 0]))
 
 
 def _are_alike(people: Integers, answers: list[Integers]) -> bool:

@@ -47,9 +47,10 @@ END;
 CREATE TRIGGER assessment_added AFTER INSERT ON records WHEN new.person IS NOT NULL BEGIN
     UPDATE listings SET until = until WHERE person = new.person AND until > new.day;
 END;
-CREATE TRIGGER assessment_changed AFTER UPDATE OF final, details ON records
-WHEN new.person IS NOT NULL AND (new.final IS NOT old.final OR new.details != old.details) BEGIN
-    UPDATE listings SET until = until WHERE person = new.person AND until > new.day;
+CREATE TRIGGER assessment_changed AFTER UPDATE OF final, details, person ON records
+WHEN new.person IS NOT NULL
+    AND (new.final IS NOT old.final OR new.details != old.details OR new.person IS NOT old.person) BEGIN
+    UPDATE listings SET until = until WHERE person IN (new.person, old.person) AND until > new.day;
 END;
 CREATE TRIGGER assessment_removed AFTER DELETE ON records WHEN old.person IS NOT NULL BEGIN
     UPDATE listings SET until = until WHERE person = old.person AND until > old.day;
