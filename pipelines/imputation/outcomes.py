@@ -6,12 +6,13 @@ from pipelines.tables.fields import header_words
 
 _BEFORE = re.compile(r"曾|既往|此前|历史|以往|入矫前|捕前|\b(priors?|previous|past|before|history)\b")
 _OUTCOME = re.compile(
-    r"再犯(?!罪?(风险|危险|可能))|重新(犯罪|违法)(?!风险|危险|可能)|再次犯罪|又犯罪|再被捕|"
+    r"再犯(?!罪?(风险|危险|可能))|重新(犯罪|违法)(?!风险|危险|可能)|(再次|二次|又)犯罪|再次?被捕|(重新|再次)入狱|"
     r"recid|re ?offen|re ?arrest|re ?convict|re ?incarcerat|return(ed)? to prison|^(outcome|label|target|结局|结果)$"
 )
 _RATING = re.compile(
-    r"(危[险險]性?|[风風][险險])(评估|評估|评定|评级|等[级級]|级别)(结果|结论|等级)?$|(管理|处遇|监管|管控|矫正|评估|评定|最终)(等[级級]|级别)|"
-    r"分级管理|分类管理|管理类别|"
+    r"(危[险險]性?|[风風][险險])(评估|評估|评定|评级|等[级級]|级别)(结果|结论|等级|得分|总分|分数)?$|"
+    r"(管理|处遇|监管|管控|矫正|评估|评定|最终)(等[级級]|级别)|"
+    r"分级管理|分类管理|(管理|监管)类别|^(再犯罪?)?(危险|风险)程度$|^评估(总分|得分|结论)$|"
     r"^(officer )?(risk (rating|level|assessment)|(management|supervision|final) (level|tier))$"
 )
 

@@ -46,7 +46,7 @@ _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟"
     "谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤常温康施牛樊葛邢褚卫"
 )
-_NAME = rf"^[{_SURNAMES}]\p{{Han}}?[^\P{{Han}}村庄镇乡县区市省州所街路族色]$"
+CHINESE_NAME = rf"^[{_SURNAMES}]\p{{Han}}?[^\P{{Han}}村庄镇乡县区市省州所街路族色]$"
 _CODE = re.compile(r"代码|编码|邮编|\b(code|zip|postcode)$")
 # Numbers under these name a class, and measure nothing.
 _CLASS = re.compile(
@@ -126,7 +126,7 @@ def guess_kind(name: str, texts: pa.Array, counts: Integers) -> Kind:
     length = np.average(pc.utf8_length(sample).to_numpy(), weights=weights + 1e-9)
     if length > 60 or (length > 24 and len(texts) > filled / 2) or (length > 8 and header_words(name).endswith("事实")):
         return "text"
-    are_names = len(sample) >= 4 and matches(sample, _NAME).mean() >= 0.8
+    are_names = len(sample) >= 4 and matches(sample, CHINESE_NAME).mean() >= 0.8
     return "identifier" if mostly_distinct or are_names else "category"
 
 

@@ -97,6 +97,21 @@ def test_different_people_who_agree_in_a_few_columns_are_not_copies():
         ("x", "110101|650102|340122", "protected"),
         ("x", "北京|新疆|安徽省", "protected"),
         ("x", "Han|Hui|Uyghur", "protected"),
+        *(
+            (header, "1|2", "protected")
+            for header in ("是否外籍", "家庭出身", "户籍区县", "使用语言", "MZ_CODE", "tôn giáo")
+        ),
+        ("x", "无|其他|佛教|道教|不详", "protected"),
+        ("x", "河南郑州|安徽阜阳|四川成都", "protected"),
+        ("现住址所在市", "河南郑州|河南开封|河南洛阳", None),
+        *(
+            (header, "1|2", "afterwards")
+            for header in ("处理结果", "入矫后违法", "随访结果", "实际矫正月数", "time_to_event")
+        ),
+        *((header, "1|2", None) for header in ("既往违规次数", "犯罪后果", "语言表达能力", "Prior_Revocations_Parole")),
+        ("风险评估得分", "10|20|30", "rating"),
+        ("x", "张建国|李秀英|王小明", "identifier"),
+        ("志愿者", "张三(村干部)|李四、王五|无", "identifier"),
         ("状态", "终止|解除", "afterwards"),
         ("处理", "无|刑拘", "afterwards"),
         ("警告次数", "0|1|2", "afterwards"),
