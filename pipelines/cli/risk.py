@@ -44,7 +44,7 @@ def train(
     outcome: Kind = None,
     strategy: Annotated[str, typer.Option(metavar="NAME", help="For blanks; see impute.")] = "auto",
     plain: Annotated[bool, typer.Option("--plain", help="Grow the tree as plain CART.")] = False,
-    max_leaves: Annotated[int, typer.Option(min=2, max=256, help="The tree's largest size.")] = 32,
+    max_leaves: Annotated[int, typer.Option(min=2, max=256, help="The tree's largest size.")] = 40,
     max_items: Annotated[int, typer.Option(min=1, max=40, help="The card's largest size.")] = 16,
     train_share: Annotated[
         float | None, typer.Option(help="The rest is held out. By default 0.6, or folds if outcomes are few.")

@@ -35,7 +35,7 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         method: Method | Literal["auto"] = "auto",
-        max_leaves: int = 32,
+        max_leaves: int = 40,
         max_items: int = 16,
         guided: bool = True,
         screen: bool = True,

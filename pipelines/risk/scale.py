@@ -18,8 +18,9 @@ from pipelines.errors import UserError
 from pipelines.i18n import Message, _
 from pipelines.risk.model import RiskModel
 from pipelines.risk.rules.levels import Levels
+from pipelines.risk.rules.numbering import uncircled, unnumbered
 from pipelines.risk.rules.scale import MOST_ANSWERS, MOST_ITEMS, MOST_POINTS, Scale, ScaleAnswer, ScaleItem
-from pipelines.risk.rules.spans import Span, shared_unit, span_of
+from pipelines.risk.rules.spans import Span, shared_unit, spans_of
 from pipelines.storage.source import Source
 from pipelines.tables import ReadOptions, Table, read_tables
 from pipelines.tables.categories import answer_keys, find_answer
@@ -29,10 +30,23 @@ from pipelines.tables.numbers import parse_numbers
 from pipelines.tables.units import header_unit
 
 _HEADERS = {
-    "item": ("item", "项目", "评估项目", "指标"),
-    "answer": ("answer", "选项", "答案"),
-    "points": ("points", "分值", "分数", "得分"),
-    "level": ("level", "直接定级", "sets level"),
+    "item": (
+        "item",
+        "项目",
+        "评估项目",
+        "测评项目",
+        "评估指标",
+        "二级指标",
+        "指标",
+        "因素",
+        "题目",
+        "項目",
+        "question",
+        "factor",
+    ),
+    "answer": ("answer", "选项", "答案", "评分标准", "评估标准", "選項", "option", "response"),
+    "points": ("points", "分值", "赋分", "分数", "计分", "评分", "得分", "score"),
+    "level": ("level", "直接定级", "直接定級", "sets level"),
 }
 _EXAMPLE_LEVELS, _EXAMPLE_CUTS = ("宽管", "普管", "严管"), (4, 9)
 _MOST_LINES = 5000
@@ -90,7 +104,7 @@ def read_lines(table: Table) -> list[ScaleLine]:
     columns = []
     for name in _HEADERS:
         cells = table.columns[headers[name]].cells if name in headers else None
-        columns.append(cells.tidied.take(cells.codes).to_pylist() if cells else [""] * len(table))
+        columns.append(cells.texts.take(cells.codes).to_pylist() if cells else [""] * len(table))
     return list(map(ScaleLine, *columns, table.rows.tolist()))
 
 
@@ -125,9 +139,8 @@ def scale_of(lines: Iterable[ScaleLine], names: Sequence[str], cuts: Sequence[fl
     by_item: dict[str, list[ScaleLine]] = {}
     above = ""
     for number, typed in enumerate(lines, start=1):
-        line = ScaleLine(
-            tidy(typed.item), tidy(typed.answer), tidy(typed.points), tidy(typed.level), typed.row or number
-        )
+        item, answer = (tidy(uncircled(text)) for text in (typed.item, typed.answer))
+        line = ScaleLine(unnumbered(item), answer, tidy(typed.points), tidy(typed.level), typed.row or number)
         above = line.item or above
         if line.answer or line.points or line.level:
             if not above or not line.answer:
@@ -146,9 +159,7 @@ def scale_of(lines: Iterable[ScaleLine], names: Sequence[str], cuts: Sequence[fl
 def _item(lines: list[ScaleLine], levels: Levels) -> ScaleItem:
     column, texts = lines[0].item, [line.answer for line in lines]
     unit = shared_unit(texts, header_unit(column))
-    spans = [None if re.match(r"0\d", text) else span_of(text, unit) for text in texts]
-    if not any(span and text not in ("无", "没有") for span, text in zip(spans, texts, strict=True)):
-        spans = [None] * len(texts)
+    spans = spans_of(texts, unit)
     answers = [
         ScaleAnswer(text=line.answer, points=_points(line), floor=_floor(line, levels), span=span)
         for line, span in zip(lines, spans, strict=True)

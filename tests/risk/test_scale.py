@@ -110,6 +110,18 @@ def test_any_scale_gives_what_paper_gives(data):
         ("年满60周岁", "岁", [60], [59]),
         ("1万元以上", "元", [10_000], [9999]),
         ("3 or more", "", [3], [2]),
+        ("不超过3次", "次", [3], [4]),
+        ("不少于3次", "次", [3], [2]),
+        ("大于等于18且小于25", "", [18, 24.9], [17, 25]),
+        ("大于1年不超过3年", "年", [1.1, 3], [1, 3.1]),
+        ("小于或等于25", "", [25], [26]),
+        ("60岁或以上", "岁", [60], [59]),
+        ("3年内", "年", [3], [4]),
+        ("[100,500)", "", [100, 499], [99, 500]),
+        ("(25, 45]", "", [26, 45], [25, 46]),
+        ("[45,+∞)", "", [45], [44]),
+        ("between 25 and 44", "", [25, 44], [24, 45]),
+        ("1或2次", "次", [1, 2], [0, 3]),
     ],
 )
 def test_a_range_is_read_as_it_is_printed(text, unit, inside, outside):
@@ -133,6 +145,29 @@ def test_a_roster_may_use_other_units_and_finer_answers():
     school = scale("文化程度,初中及以下,3", ",高中/中专,1", ",大专以上,0", ",不详,2")
     assert totals(school, "WHCD", ["文盲", "初中", "中专", "本科", "不详", "", "私塾"]) == [3, 3, 1, 0, 2, -1, -1]
     assert totals(scale("前科,有,3", ",无,0"), "前科", ["是", "否", "Y"]) == [3, 0, 3]
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        "①24岁以下|②25-44岁|③45岁以上",
+        "1.24岁以下|2.25-44岁|3.45岁以上",
+        "A、24岁以下|B、25-44岁|C、45岁以上",
+        "□24岁以下（3分）|□25-44岁（1分）|□45岁以上（0分）",
+        "青年（24岁以下）|中年（25-44岁）|老年（45岁以上）",
+    ],
+)
+def test_a_scale_copied_from_paper_with_its_marks_and_remarks_scores_a_plain_roster(answers):
+    ages = zip(["1.年龄", "", ""], answers.split("|"), "310", strict=True)
+    lines = [*ages, ("（二）就业", "A.无业（2分）", "2"), ("", "B.务农/工人", "0")]
+    file = to_bytes(pd.DataFrame(lines, columns=["评估指标", "评分标准", "赋分"]), "xlsx")
+    model = read_scale(scale_table([("", file)]), ["普管", "严管"], [3])
+    roster = pd.DataFrame({"年龄": ["24", "25", "45"], "2、就业": ["工人", "无业", "A.无业（2分）"]})
+    assert score(model, roster).total.tolist() == [3, 3, 2]
+
+
+def test_one_remark_with_a_number_does_not_make_an_item_a_range():
+    assert totals(scale("前科,有(5年内),3", ",无,0"), "前科", ["1", "无"]) == [-1, 0]
 
 
 def test_points_are_read_as_typed_and_thirds_add_up():

@@ -49,7 +49,7 @@ class TrainingChoices(State):
     train_percent: int | None = None
     by_date: str | None = None
     person: str | None = None
-    max_leaves: int = 32
+    max_leaves: int = 40
     max_items: int = 16
     plain: bool = False
 

@@ -98,11 +98,13 @@ def grow(
             score = teacher.score(effects, features)
         return expit(slope * score + intercept)
 
+    unpruned = max_leaves * 3 // 2
+
     def fit(job: tuple[int | None, Floats | None]) -> Any:
         fold, guide = job
         if fold is None:
-            return _Fitted(features, outcome, guide, np.ones(len(outcome), bool), 2 * max_leaves)
-        return _Fitted(few, few_outcome, guide, folds != fold, 2 * max_leaves).held_out_loss(max_leaves)
+            return _Fitted(features, outcome, guide, np.ones(len(outcome), bool), unpruned)
+        return _Fitted(few, few_outcome, guide, folds != fold, unpruned).held_out_loss(max_leaves)
 
     whole, *losses = in_parallel(fit, [(fold, probabilities(fold)) for fold in (None, *range(folds.max() + 1))])
     return Grown(whole.to_tree(), whole.needs, np.sum(losses, axis=0) / len(sample), sample, folds)
@@ -133,12 +135,21 @@ class _Fitted:
         self.branches = [() if left < 0 else (left, right) for left, right in pairs]
         self.size, self.positive = self._totals(training), self._totals(training * outcome)
         self.needs = weakest_links(self.branches, (tree.impurity * self.size).tolist())
-        if guide is None:  # Half a person on each side keeps a pure leaf from claiming certainty.
-            self.value = (self.positive + 0.5) / (self.size + 1)
+        if guide is None:
+            self.value = self._shrunk_rates()
         else:  # The guide's mean, moved towards the observed rate as far as the node's size warrants.
             expected = self._totals(training * guide)
             surprise = (self.positive - expected) / (self.size + _SHRINKAGE)
             self.value = expected / self.size + surprise
+
+    def _shrunk_rates(self) -> Floats:
+        """Hierarchical shrinkage (Agarwal et al., 2022): the fewer people a split divides, the less it counts."""
+        rates = (self.positive + 0.5) / (self.size + 1)  # Half a person on each side: no leaf claims certainty.
+        values, weight = rates.copy(), min(_SHRINKAGE, self.size[0] / 25)
+        for node, children in enumerate(self.branches):
+            for child in children:
+                values[child] = values[node] + (rates[child] - rates[node]) / (1 + weight / self.size[node])
+        return values
 
     def _totals(self, weights: np.ndarray) -> Floats:
         totals = np.bincount(self.leaf, weights, len(self.branches)).astype(float)

@@ -32,7 +32,7 @@ _MOST_CATEGORIES = 60
 class ModelOptions:
     """The size and style of the models. A ``guided`` tree follows a stronger model; otherwise it is plain CART."""
 
-    max_leaves: int = 32
+    max_leaves: int = 40
     max_items: int = 16
     guided: bool = True
     seed: int = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -14,11 +15,12 @@ from pipelines.errors import UserError
 from pipelines.i18n import Message
 from pipelines.questions import exact_text
 from pipelines.risk.rules.levels import NO_LEVEL, Levels
+from pipelines.risk.rules.numbering import uncircled, unnumbered
 from pipelines.risk.rules.spans import Span, span_of
 from pipelines.storage.model_file import Record
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import answer_key, answer_keys, natural_order
-from pipelines.tables.cells import Cells, Floats, Integers
+from pipelines.tables.cells import Cells, Floats, Integers, tidy
 from pipelines.tables.fields import label, require_columns
 from pipelines.tables.frames import as_numbers, conform
 from pipelines.tables.kinds import UNKNOWN
@@ -67,8 +69,9 @@ class ScaleItem(Record):
     def tick(self, cells: Cells, numbers: Floats | None) -> tuple[pd.Categorical, pd.Categorical]:
         """What each cell says, and the answer that it is: by its words, by its number, or as part of a wider one."""
         said, values = cells.tidied.to_pylist(), np.full(len(cells.texts), np.nan)
-        listed = {key: place for place, key in enumerate(answer_keys(self.texts))}
-        places = np.array([listed.get(key, -1) for key in answer_keys(said, self.texts)], int)
+        places = _places(said, self.texts)
+        if (words := [_words(text) for text in self.texts]) != list(self.texts) and len(set(words)) == len(words):
+            places = np.where(places < 0, _places(said, words), places)
         is_blank = cells.matching(UNKNOWN) & (places < 0)  # A scale may give 不详 points of its own.
         if numbers is not None:
             values[cells.codes] = numbers
@@ -92,9 +95,19 @@ class ScaleItem(Record):
         fitting = [
             place
             for place, answer in enumerate(self.answers)
-            if (span and answer.span.covers(span) if answer.span else _takes_in(answer.text, text))
+            if (span and answer.span.covers(span) if answer.span else _takes_in(_words(answer.text), text))
         ]
         return fitting[0] if len(fitting) == 1 else -1
+
+
+def _places(said: Sequence[str], texts: Sequence[str]) -> Integers:
+    listed = {key: place for place, key in enumerate(answer_keys(texts))}
+    return np.array([listed.get(key, -1) for key in answer_keys(said, texts)], int)
+
+
+def _words(answer: str) -> str:
+    """An answer as a roster would have it: A.务农(2分) is 务农, and 青年(18-35岁) is 青年."""
+    return re.sub(r"(?<=.) ?\(([+-]?[\d.]+分|[^()]*\d[^()]*岁[^()]*)\)$", "", unnumbered(answer))
 
 
 def _takes_in(answer: str, text: str) -> bool:
@@ -176,6 +189,9 @@ class Scale(Record):
     def read(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[Message]]:
         """What a raw frame says for each item, the listed answer that this is, and notices on the reading."""
         frame = frame.rename(columns=str)
+        plain = {name: unnumbered(tidy(uncircled(name))) for name in frame if name not in self.columns}
+        plain = {name: own for name, own in plain.items() if own in self.columns and own not in frame}
+        frame = frame.rename(columns=plain) if len(set(plain.values())) == len(plain) else frame
         headers = require_columns(self.columns, frame.columns)
         ranged = [
             ColumnSpec(item.column, "number", item.unit, seen=_ANY_NUMBER)

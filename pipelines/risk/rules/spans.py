@@ -11,6 +11,7 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
+from pipelines.risk.rules.numbering import unnumbered
 from pipelines.storage.model_file import Record
 from pipelines.tables.categories import band_of
 from pipelines.tables.cells import Floats, Mask, tidy
@@ -24,6 +25,25 @@ _INCLUSIVE = re.compile(r" ?\((含|包含|包括)[^)]*\) ?")
 _EXCLUSIVE = re.compile(r" ?\((?:不含|不包含|不包括)([^)]*)\) ?")
 _AROUND_X = re.compile(r"([12]) ?(<=?|≤) ?[^\d<≤]+?(?=[<≤])")
 _AND = re.compile(r"^( |,|且|并且|但|至|到|and)+|( |,|且|并且|但|and)+$")
+_REMARK = re.compile(r"(.+?) ?\(([^()]*)\)")
+# Other wordings of a band, once its amounts are 1 and 2.
+_REWORDINGS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r"(小于|少于|低于)或?等于|不(超过|大于|多于|高于)|未超过|至多|最多|=<|(no|not) more than|at most", "≤"),
+        (r"(大于|多于|高于)或?等于|不(小于|少于|低于)|至少|=>|(no|not) (less|fewer) than", "≥"),
+        (r"多于|older than", ">"),
+        (r"younger than", "<"),
+        (r"[或及](?=以[上下])", ""),
+        (r"(?<=\d)之?内", "以内"),
+        (r"^(?:介于|between) ?1 ?(?:和|与|and) ?2(?:之间)?$|^1 ?[-~至到] ?2之间$", "1-2"),
+        (r"^\[1, ?", "≥1 "),
+        (r"^\(1, ?", ">1 "),
+        (r"2\]$", "≤2"),
+        (r"2\)$", "<2"),
+        (r" ?\+?∞\)$", ""),
+    )
+]
 
 
 class Span(Record):
@@ -66,6 +86,25 @@ def shared_unit(texts: Sequence[str], stated: str = "") -> str:
     return usual_unit(Counter(UNITS[unit][0] for unit in units).most_common(1)[0][0])
 
 
+def spans_of(texts: Sequence[str], unit: str) -> list[Span | None]:
+    """The spans of an item's answers. Codes such as 01 have none, and nor has 无 among words.
+
+    Where several answers are a word with a range in brackets, as in 青年(18-35岁), those are their spans.
+    """
+    texts = list(map(unnumbered, texts))
+    spans = [None if re.match(r"0\d", text) else span_of(text, unit) for text in texts]
+    parts = [found.groups() if (found := _REMARK.fullmatch(text)) else ("", "") for text in texts]
+    before, inside = ([span_of(part, unit) if part else None for part in side] for side in zip(*parts, strict=True))
+    inside = [span if span and span.low != span.high else None for span in inside]
+    if sum(map(bool, inside)) < 2:
+        inside = [None] * len(texts)
+    spans = [next(filter(None, found), None) for found in zip(spans, inside, before, strict=True)]
+    is_ranged = any(
+        span and not re.match(NONE, own[0] or text) for span, own, text in zip(spans, parts, texts, strict=True)
+    )
+    return spans if is_ranged else [None] * len(texts)
+
+
 def span_of(text: str, unit: str = "") -> Span | None:
     """The numbers that an answer stands for, in ``unit``, or None if it is only words.
 
@@ -73,6 +112,7 @@ def span_of(text: str, unit: str = "") -> Span | None:
     ((25.0, 44.0), (-inf, 0.5), None)
     """
     text = _INCLUSIVE.sub("", tidy(text).casefold()).replace("≦", "≤").replace("≧", "≥")
+    text = re.sub(r"^([\[(][\d.]+),(?=[\d.]+[\])]$)", r"\1, ", text)  # [100,500) has no thousands
     if re.match(NONE, text):
         return Span(low=0, high=0)
     excluded = _EXCLUSIVE.search(text)
@@ -83,7 +123,9 @@ def span_of(text: str, unit: str = "") -> Span | None:
         return None
     # With each amount replaced by its number, the wording reads as any band's does, whatever the signs and units.
     numbers = count(1)
-    band = _band(_AMOUNT.sub(lambda _found: str(next(numbers)), text), len(values))
+    wording = _AMOUNT.sub(lambda _found: str(next(numbers)), text)
+    is_pair = re.fullmatch(r"1 ?(或|、|or) ?2", wording) and values[1] - values[0] == 1
+    band = _band("1-2" if is_pair else wording, len(values))
     if band is None:
         return None
     low, high = (values[round(end) - 1] if math.isfinite(end) else None for end in band)
@@ -105,6 +147,8 @@ def _values(amounts: list[str], unit: str) -> list[float]:
 
 def _band(text: str, amounts: int) -> tuple[float, float] | None:
     """One band, or two open-ended ones that together make a span."""
+    for pattern, plain in _REWORDINGS:
+        text = pattern.sub(plain, text)
     text = _AROUND_X.sub(lambda found: f"{'>' if found[2] == '<' else '≥'}{found[1]} ", text)
     text = re.sub(r"^(x|n|年满|已满|满)(?= ?[\d<>≤≥])", lambda found: "" if found[0].isascii() else "≥", text).strip()
     if amounts == 1:
