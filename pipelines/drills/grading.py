@@ -117,6 +117,9 @@ class Grades:
         """What was left out or assumed."""
         for grader, drills, observed, marks in self.parts:
             yield from ((drills[own], text) for own, text in notes.remarks(grader, observed, marks))
+        for grader, drills, _observed, marks in self.parts:
+            for place, ceiling in enumerate(grader.ceilings):
+                yield drills[marks.graded & (marks.capped == place)], self.model.capped_text(ceiling)
         if by := self.model.document.group_by:
             text = _("This {column} has no model of its own, so the model of all drills was used.", column=by.name)
             yield np.flatnonzero(self.group < 0), text
@@ -127,6 +130,7 @@ class Grades:
             "",
             _("This is already the best grade."),
             _("No grade is better until every veto item meets its standard."),
+            _("No grade is better until what failed is put right."),
             _("No advice: no indicator is both controllable and confirmed in its direction."),
             _("No change in the controllable indicators, within the range seen, reaches a better grade."),
         ]
@@ -134,9 +138,10 @@ class Grades:
             self.ranks == NO_GRADE,
             self.ranks == len(self.model.document.grades) - 1,
             self.marks.vetoed.any(axis=0),
+            self.marks.capped >= 0,
             not any(indicator.can_advise for indicator in self.model.indicators),
         ]
-        return pa.array(reasons).take(np.select(cases, range(4), 4))
+        return pa.array(reasons).take(np.select(cases, range(5), 5))
 
     def ungraded_notices(self, most: int = 10) -> list[str]:
         """How many drills have no grade, and why the first few do not."""

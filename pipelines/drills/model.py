@@ -12,7 +12,8 @@ import pandas as pd
 from pydantic import NonNegativeInt
 
 from pipelines.drills.indicators import Indicator
-from pipelines.drills.rule import METHODS, Rule
+from pipelines.drills.reading.failures import counts_harm
+from pipelines.drills.rule import METHODS, Ceiling, Rule
 from pipelines.errors import UserError
 from pipelines.i18n import _, join
 from pipelines.lazy import cached_property
@@ -38,6 +39,7 @@ class Grader(Record):
     rule: Rule
     indicators: tuple[Indicator, ...]
     seen: dict[str, tuple[float, float]]
+    ceilings: tuple[Ceiling, ...] = ()
     counts: tuple[NonNegativeInt, ...] = ()
     accuracy: float | None = None
     commonest: float | None = None
@@ -105,6 +107,24 @@ class DrillModel(SavedModel):
         pairs = zip(rule.ranks[1:], rule.cutoffs, strict=True)
         return [f"{self.grade_of(rank)} ≥ {cutoff:g}" for rank, cutoff in pairs][::-1]
 
+    def ceiling_text(self, ceiling: Ceiling) -> str:
+        """A ceiling in words."""
+        one = self.indicators[list(self.specs).index(ceiling.name)]
+        said = {"name": one.name, "grade": self.grade_of(ceiling.rank), "value": one.text(ceiling.beyond or 0)}
+        if ceiling.beyond is None and counts_harm(one.name):
+            return _("at most {grade} if {name} reports any harm", **said)
+        if ceiling.beyond is None:
+            return _("at most {grade} if {name} is not achieved", **said)
+        if one.is_time:
+            return _("at most {grade} if {name} is not achieved or is over {value}", **said)
+        if one.sign > 0:
+            return _("at most {grade} if {name} is under {value}", **said)
+        return _("at most {grade} if {name} is over {value}", **said)
+
+    def capped_text(self, ceiling: Ceiling) -> str:
+        """Why a drill's grade is lower than the rule's."""
+        return _("A failed drill's grade is limited, whatever else went well: {rule}.", rule=self.ceiling_text(ceiling))
+
     def grade_of(self, rank: float) -> str:
         """A rank's name."""
         return self.document.grades[-1 - int(rank)]
@@ -121,7 +141,7 @@ class DrillModel(SavedModel):
 
     @classmethod
     def _from_file(cls, data: bytes) -> DrillModel:
-        document, arrays = load_model(data, "drills", Document, {1: _exact_standards})
+        document, arrays = load_model(data, "drills", Document, {1: _from_format_1})
         model = cls(document, arrays.get("past", np.empty(0)))
         if not model._is_whole():
             raise damaged()
@@ -139,6 +159,7 @@ class DrillModel(SavedModel):
             and all(question.fits(specs.get(question.column)) for question in grader.rule.questions)
             and all(_can_mark(one, specs[one.name], grader.rule) for one in grader.indicators)
             and all(rank in ranks for rank in grader.rule.ranks)
+            and all(one.name in specs and one.rank in ranks for one in grader.ceilings)
             and all(node.value in ranks for node in (grader.rule.tree.nodes if grader.rule.tree else ()))
             for grader in (self.document.general, *self.document.groups.values())
         )
@@ -177,6 +198,8 @@ class DrillModel(SavedModel):
             card.append((_("Sections"), join(sections)))
         if vetoes := [indicator.name for indicator in grader.indicators if indicator.veto]:
             card.append((_("Veto items"), join(vetoes)))
+        if grader.ceilings:
+            card.append((_("Failed drills"), _("; ").join(map(self.ceiling_text, grader.ceilings))))
         if grader.accuracy is not None:
             graded = [f"{self.grade_of(rank)} {count:,}" for rank, count in enumerate(grader.counts)]
             kept = _(
@@ -214,12 +237,18 @@ def _can_mark(indicator: Indicator, spec: ColumnSpec, rule: Rule) -> bool:
     return not np.isnan(indicator.required) and indicator.full_points >= 0 and len(set(indicator.ends)) == 2
 
 
-def _exact_standards(document: dict[str, Any], _arrays: Arrays) -> None:
-    """Format 1 marked standards through a card of rounded points. The standards that it was made from replace it."""
-    general = document["general"]
+def _from_format_1(document: dict[str, Any], _arrays: Arrays) -> None:
+    """Format 1 marked standards through a card of rounded points. The standards that it was made from replace it.
+
+    A learned rule keeps its grades for numbers. It took 未完成 for a blank, and now gets a ceiling for that.
+    """
+    general, times = document["general"], []
     if general["rule"].get("rescales"):
         general["rule"]["card"] = None
         general["indicators"] = [dict(indicator, order=()) for indicator in general["indicators"]]
         document["specs"] = [asdict(Indicator.model_validate(one).spec()) for one in general["indicators"]]
+    else:
+        times = [one["name"] for one in general["indicators"] if Indicator.model_validate(one).is_time]
     for grader in (general, *document["groups"].values()):
         grader["rule"].pop("rescales", None)
+        grader["ceilings"] = [{"name": name, "beyond": None, "rank": 0} for name in times]

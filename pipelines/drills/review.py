@@ -54,6 +54,8 @@ class Review:
             return _(
                 "A veto item missed its standard, so the grade is the worst whatever the score: {names}", names=vetoes
             )
+        if (place := int(self._one.marks.capped[0])) >= 0:
+            return self.model.capped_text(self.grader.ceilings[place])
         if tree := self.grader.rule.tree:
             return _("It follows the rule: {rule}", rule=tree.rule_text(self.path[-1], self.model.specs))
         return _(
@@ -182,7 +184,9 @@ class Review:
                 )
                 is_bound = self._one.is_scored or found is self._to_standard
                 row[heading] = indicator.standard_text(value) if is_bound else observed.value_text(item, value)
-        return pd.DataFrame(list(rows.values()), columns=[_("Indicator"), _("This drill"), *goals]).fillna("")
+        return pd.DataFrame(list(rows.values()), columns=[_("Indicator"), _("This drill"), *goals], dtype="str").fillna(
+            ""
+        )
 
     @property
     def out_of_reach(self) -> list[str]:
@@ -225,7 +229,7 @@ class Review:
         rows = [
             {_("Indicator"): found.indicator.name, **dict(found.answers)} for found in self.findings if found.answers
         ]
-        return pd.DataFrame(rows, columns=[_("Indicator"), *map(str, self._one.sheets.rows)]).fillna("–")
+        return pd.DataFrame(rows, columns=[_("Indicator"), *map(str, self._one.sheets.rows)], dtype="str").fillna("–")
 
     @property
     def similar(self) -> pd.DataFrame:

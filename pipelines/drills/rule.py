@@ -21,6 +21,14 @@ METHODS: dict[Method, Message] = {
 }
 
 
+class Ceiling(Record):
+    """A drill gets at most ``rank`` if this indicator is a miss, or is worse than ``beyond``."""
+
+    name: str
+    beyond: float | None
+    rank: NonNegativeInt
+
+
 class Rule(Record):
     """Grades are ranks from 0, the worst. Without a tree, a score of ``cutoffs[i]`` earns ``ranks[i + 1]``.
 

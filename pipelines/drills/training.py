@@ -11,6 +11,7 @@ import pandas as pd
 from pipelines.drills.indicators import Indicator
 from pipelines.drills.learning import id3
 from pipelines.drills.learning.card import propose_directions
+from pipelines.drills.learning.ceilings import ceilings
 from pipelines.drills.learning.fitting import Choice, Fitting, beats
 from pipelines.drills.learning.history import (
     LEAST_DRILLS,
@@ -23,6 +24,7 @@ from pipelines.drills.learning.history import (
 from pipelines.drills.learning.screening import TELLING, find_copies, screen
 from pipelines.drills.model import Document, DrillModel, Grader
 from pipelines.drills.reading.observations import Status, observe
+from pipelines.drills.rule import Ceiling
 from pipelines.drills.sample import is_sample
 from pipelines.errors import UserError
 from pipelines.i18n import Message, _, join
@@ -103,6 +105,7 @@ class Study:
         ]
         observed, self._read_notices = observe(self.raw, directed, self.specs)
         values = observed.best.copy()
+        self._ceilings = tuple(ceilings(directed, self.specs, values, self.ranks, len(self.grades)))
         for item in np.flatnonzero((observed.status == Status.MISS).any(axis=1)):
             known = values[item][np.isfinite(values[item])]
             values[item] = values[item].clip(known.min(), known.max()) if len(known) else np.nan
@@ -211,7 +214,7 @@ class Study:
             )
         count = len(self.fittings)
         graders = {
-            name: _grader(fitting, method, part_of(watch, number / count, (number + 1) / count))
+            name: _grader(fitting, method, self._ceilings, part_of(watch, number / count, (number + 1) / count))
             for number, (name, fitting) in enumerate(self.fittings.items())
         }
         watch(Step(1))
@@ -229,7 +232,7 @@ class Study:
         return DrillModel(document, past[np.lexsort(past.T)])
 
 
-def _grader(fitting: Fitting, method: Choice, watch: Watcher) -> Grader:
+def _grader(fitting: Fitting, method: Choice, caps: tuple[Ceiling, ...], watch: Watcher) -> Grader:
     rule = fitting.rule(method, watch)
     right = fitting.right(rule.method)
     values = {name: pd.Series(as_numbers(fitting.frame[name])).dropna() for name in fitting.specs}
@@ -237,6 +240,7 @@ def _grader(fitting: Fitting, method: Choice, watch: Watcher) -> Grader:
         rule=rule,
         indicators=tuple(fitting.indicators),
         seen={name: (known.min(), known.max()) if len(known) else (0, 0) for name, known in values.items()},
+        ceilings=caps,
         counts=np.bincount(fitting.ranks, minlength=fitting.classes).tolist(),
         accuracy=right.mean(),
         commonest=fitting.commonest_right.mean(),

@@ -20,7 +20,7 @@ def test_from_three_evaluators_sheets_to_a_saved_drill_its_report_and_the_regist
     planner.type("Name of the drill", "春季演练")
     planner.choose("Unit", "一中")
     planner.click("Report and actions")
-    planner.click("Add the 2 weaknesses")
+    planner.click("Add the weaknesses")
     table = planner.main.get_by_test_id("stDataFrame").first
     table.dblclick(position={"x": 600, "y": 52})
     planner.page.locator(".gdg-input").fill("加开西侧楼梯")
@@ -30,7 +30,7 @@ def test_from_three_evaluators_sheets_to_a_saved_drill_its_report_and_the_regist
     planner.main.get_by_role("button", name="Save to records").dblclick()
     planner.sees("Saved.")
     planner.open("Drill register")
-    planner.sees("1 drills: 良 1")
+    planner.sees("1 drill: 良 1")
     planner.choose("Look at one", "春季演练")
     planner.sees("教学楼")
     assert "加开西侧楼梯" in word_text(planner.download("Drill report"))

@@ -83,6 +83,16 @@ def test_typing_another_drill_over_a_saved_one_does_not_replace_it(pages, restar
     assert pages.click("Correct it, or decide again").work(DrillWork).form.id == first.id
 
 
+def test_save_takes_the_drill_on_this_tabs_screen_when_another_tab_has_moved_on(pages):
+    filled_in(pages).set("text_input", "Name of the drill", "一中")
+    other = Pages().open("drill-grade").click("Start another drill").set("text_input", "Name of the drill", "二中")
+    pages.click("Save to records")
+    assert [one.name for one in records.select(pages.tab.desk.office)] == ["一中"]
+    assert other.run().widget("text_input", "Name of the drill").value == "二中"
+    pages.click("Discard what is on this page")
+    assert other.run().widget("text_input", "Name of the drill").value == "二中"
+
+
 def test_a_file_has_the_models_template_and_a_row_its_own_facts(pages):
     template = pages.open("drill-file").download("Blank template")
     assert next(openpyxl.load_workbook(io.BytesIO(template)).active.values)[5:] == tuple(fire().specs)

@@ -12,6 +12,8 @@ HURT = Indicator(name="伤亡人数", unit="人", better="low", confirmed=True, 
 CHECK = Indicator(name="引导", better="high", confirmed=True, order=("不符合", "基本符合", "符合"))
 DONE = Indicator(name="断电", better="high", confirmed=True, order=("否", "是"))
 HARM = Indicator(name="是否有人受伤", better="low", confirmed=True, order=("否", "是"))
+CALM = Indicator(name="疏散中无拥挤踩踏", better="high", confirmed=True, order=("否", "是"))
+KIT = Indicator(name="灭火器", unit="具", better="high", confirmed=True, standard=10)
 AWARD = Indicator(name="指挥", unit="得分", better="high", confirmed=True, standard=5, limit=0)
 
 
@@ -50,7 +52,7 @@ def read(indicator, texts):
         ),
         (TIME, Status.NOT_APPLICABLE, None, "不适用|不 适 用|N/A|不适用（无电梯）|本次不涉及|not applicable"),
         (TIME, Status.BLANK, None, "| |-|/|未记录|未计时|不详|未观察到|not observed"),
-        (TIME, Status.UNREADABLE, None, "无|是|完成|很快|3o|12人|无延误|未超时|4分钟，2人未撤出|3/4"),
+        (TIME, Status.UNREADABLE, None, "无|是|完成|很快|3o|12人|无延误|未超时|3/4"),
         (TIME, Status.IMPOSSIBLE, None, "-2|-2分钟|(12)"),
         (RATE, Status.VALUE, 96, "96|96%|0.96|约96％|48/50|应到50人，实到48人"),
         (RATE, Status.VALUE, 100, "全部到位|全员到齐|100%"),
@@ -76,7 +78,35 @@ def read(indicator, texts):
         (DONE, Status.UNREADABLE, None, "部分"),
         (HARM, Status.VALUE, 0, "否|无"),
         (HARM, Status.UNREADABLE, None, "未完成|不符合|符合"),
-        (AWARD, Status.VALUE, 4, "4|4分"),
+        (TIME, Status.VALUE, 3.33, "三分二十|3’20”|3m20s|3分20秒，达标|3分20秒√|200秒（3分20秒）|9:00:00-9:03:20"),
+        (TIME, Status.VALUE, 3, "3分钟（有人未捂口鼻）|3分钟，部分学生未弯腰|3分钟，还有提升空间|3分钟（无人滞留）"),
+        (TIME, Status.VALUE, 6, "6分钟（不达标）|6分钟，超时|6分钟（超时2分钟）|6分钟×|只用了6分钟"),
+        (TIME, Status.AT_WORST, 2, "一两分钟|一到二分钟|控制在2分钟以内|1分20秒-2分|2分钟以内（较快）|2分钟 以内"),
+        (TIME, Status.MISS, math.inf, "4分钟，2人未撤出|3分钟（尚有学生滞留）|3分钟（中途停止）|3分钟（不合格）"),
+        (TIME, Status.BLANK, None, "没掐表|忘记计时|未考核"),
+        (TIME, Status.UNREADABLE, None, "3分钟（部分班级）|3分钟（预计）|3分钟（清点未完成）|超时2分钟|9:03:20"),
+        (RATE, Status.VALUE, 96, "百分之九十六|96%（2人未参加）|48/50（96%）|50人中48人|应到50人，实到48人，请假2人"),
+        (RATE, Status.VALUE, 50, "一半|5成|二分之一"),
+        (HURT, Status.VALUE, 1, "轻伤1人，已送医|1名学生下楼时摔倒擦伤|1人中暑"),
+        (
+            HURT,
+            Status.UNREADABLE,
+            None,
+            "无（有人擦伤）|0（学生轻微擦伤）|无死亡|无重伤|1人（模拟）|2人轻伤，另1人住院",
+        ),
+        (KIT, Status.VALUE, 8, "8具|八具|约8具"),
+        (CHECK, Status.VALUE, 2, "☑符合 □基本符合 □不符合|✔️|✅|符合√|未发现问题|无不符合|好"),
+        (CHECK, Status.VALUE, 1, "□符合 ☑基本符合 □不符合|符合（部分）|部分不符合|一般"),
+        (CHECK, Status.VALUE, 0, "□符合□基本符合■不符合|❌|×，无人引导|不符合 无人引导|严重不符合"),
+        (CHECK, Status.BLANK, None, "□符合 □基本符合 □不符合|未参与评估"),
+        (CHECK, Status.UNREADABLE, None, "☑符合 □基本符合 ☑不符合|没有遗漏|未受影响"),
+        (DONE, Status.VALUE, 0, "是□ 否☑|□是 ☑否|否，忘记|0"),
+        (HARM, Status.VALUE, 0, "无人受伤|未发生"),
+        (HARM, Status.VALUE, 1, "1人轻伤|有，1人|是（1人擦伤）"),
+        (CALM, Status.VALUE, 1, "是|√|无|未发生|无拥挤"),
+        (CALM, Status.VALUE, 0, "否|×|有|发生|有（二楼）"),
+        (AWARD, Status.VALUE, 5, "满分|未扣分"),
+        (AWARD, Status.VALUE, 4, "4|4分|扣1分|4（扣1分）|4/5|4分，口令不清"),
         (AWARD, Status.IMPOSSIBLE, None, "6|-1"),
     ],
 )

@@ -6,17 +6,18 @@ from pipelines.drills.drill import Drill
 from pipelines.drills.reading.sheets import Sheet
 from pipelines.drills.sample import sample_drills, sample_observations
 from pipelines.errors import UserError
-from pipelines.office import actions, models, records
+from pipelines.office import actions, models, records, units
 from pipelines.office.access import Account, NotAllowed, Office
 from pipelines.office.desk import Desk
 from pipelines.office.drills import evaluations
 from pipelines.office.drills.checklists import Checklist
 from pipelines.office.drills.evaluations import DrillDraft, PlannedAction
 from pipelines.office.drills.learning import expert_graded
-from pipelines.office.drills.register import register, set_interval
+from pipelines.office.drills.register import list_units, register, set_interval
 from pipelines.office.drills.work import DrillWork
 from pipelines.office.store.workspace import FileWorkspace
 from pipelines.office.work import Upload
+from pipelines.reports.drills.register import due_table
 from pipelines.tables.write import to_bytes
 from tests.drills.helpers import HEADER, fire
 
@@ -102,6 +103,20 @@ def test_the_register_compares_units_and_knows_what_recurs_and_what_is_due(offic
     set_interval(office, "", 12)
     set_interval(office, "东河镇", 3)
     assert [due.unit for due in whole.due(office) if due.is_soon] == ["东河镇"]
+
+
+def test_a_unit_that_never_drilled_is_due(office):
+    saved(office, "东河镇/一中", 10, "4")
+    saved(office, "三中", 10, "说不清")
+    units.register(office, ["东河镇/二中"])
+    list_units(office, "一中\n\n化工厂")
+    due = register(office).due(office)
+    assert [(one.unit, one.is_soon) for one in due] == [
+        ("东河镇/一中", False),
+        *((unit, True) for unit in ("三中", "东河镇/二中", "化工厂")),
+    ]
+    assert due_table(due)["Note"].tolist() == ["", *["no graded drill yet"] * 3]
+    assert [one.unit for one in register(office).due(office, "东河镇")] == ["东河镇/一中", "东河镇/二中"]
 
 
 def test_an_officer_sees_and_changes_only_their_own_units_drills(office):

@@ -11,10 +11,11 @@ from dashboard.views.drills import inputs, method, result
 from dashboard.widgets import fields, files, text
 from dashboard.widgets.downloads import download_table
 from pipelines.drills.review import review
-from pipelines.i18n import _, join
+from pipelines.i18n import _
 from pipelines.office.drills.batch import Batch
 from pipelines.office.drills.work import DrillWork
 from pipelines.office.records import Record
+from pipelines.reports.drills.register import drill_counts
 
 
 def page() -> None:
@@ -42,7 +43,8 @@ def page() -> None:
         shown = np.arange(len(batch.grades))[fields.page_of(len(batch.grades), "drills")]
         st.space("stretch")
         download_table(_("drill grades"), lambda form: batch.export(office, form), rows=len(batch.grades))
-        is_saving = fields.action(_("Save all to records"), "save", icon=":material/save:")
+        on_screen = f"{upload.digest}-{model.version}-{work.drill_column}"
+        is_saving = fields.action(_("Save all to records"), f"save-{on_screen}", icon=":material/save:")
     with listing:
         if is_saving:
             bar = st.progress(0.0)
@@ -68,7 +70,7 @@ def _headline(batch: Batch, overrides: dict[int, Record]) -> None:
         names[position] = record.decision.override if record.decision else None
     counts = Counter(names)
     summary = [f"{name or _('no grade')} {counts[name]:,}" for name in (*model.document.grades, None) if counts[name]]
-    text.answer(_("{drills:,} drills: {counts}", drills=len(grades), counts=join(summary)))
+    text.answer(drill_counts(len(grades), summary))
     read = batch.upload.cached("notices", lambda: batch.upload.table.notices_without(model.specs), model.version)
     text.notices([*grades.ungraded_notices(), *read, *grades.notices, *model.warnings()])
 
@@ -79,7 +81,7 @@ def _one(work: DrillWork, batch: Batch, shown: list[int], overrides: dict[int, R
         binding = fields.view("drill row", default=shown[0], among=titles)
         position = st.selectbox(_("Look at one"), titles, format_func=titles.__getitem__, **binding)
         if st.button(_("Open it for a report"), icon=":material/arrow_forward:"):
-            work.open_row(session.office(), batch, position)
+            inputs.change_form(work.open_row, session.office(), batch, position)
             navigation.go("drill-grade")
     found, decision = review(batch.grades, position), overrides[position].decision if position in overrides else None
     result.verdict(found, decision.override if decision else None)

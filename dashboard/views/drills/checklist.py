@@ -108,7 +108,7 @@ def show() -> None:
 
 
 def _offer(own: Checklist, model: DrillModel) -> None:
-    office, indicators = session.office(), model.indicators
+    office, indicators, source = session.office(), model.indicators, inputs.work().open_checklist
     text.answer(
         _(
             "{items} items in {sections} sections, {vetoes} of them vetoes. Their weights add up to {weight:g}.",
@@ -126,10 +126,10 @@ def _offer(own: Checklist, model: DrillModel) -> None:
         if models.in_use(office, "drills") == model.version:
             st.badge(_("In use"), icon=":material/check:", color="green")
             navigation.button_to("drill-grade")
-        elif office.may("supervise") and fields.action(_("Use these standards"), "use-standards", type="primary"):
+        elif office.may("supervise") and fields.action(_("Use these standards"), f"use-{source}", type="primary"):
             models.adopt(office, model, own.name)
             navigation.go("drill-grade")
-        if fields.action(_("Save this version"), "keep-standards", icon=":material/save:"):
+        if fields.action(_("Save this version"), f"keep-{source}", icon=":material/save:"):
             models.keep(office, model, own.name)
             st.toast(_("Saved."))
         blank_sheets(model)

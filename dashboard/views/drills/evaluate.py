@@ -1,6 +1,7 @@
 """One drill, from its evaluators' sheets and its log to a grade, a report and a saved record."""
 
 import datetime as dt
+from typing import Any
 
 import streamlit as st
 
@@ -23,11 +24,11 @@ from pipelines.reports.drills.evaluation import drill_report
 def page() -> None:
     """Draw the page. The grade stands above the parts that it follows from, so it is drawn last."""
     st.title(_("Evaluate a drill"))
-    work = inputs.work()
-    draft, model = work.form, _model(work.form)
+    work, draft = inputs.work(), inputs.form()
+    model = _model(draft)
     if model is None:
         return
-    _facts(work)
+    _facts(work, draft)
     top = st.container(border=True)
     parts = {
         "sheets": _("Evaluators' sheets"),
@@ -53,7 +54,7 @@ def page() -> None:
     with top, text.problems():
         if draft.drill.is_observed:
             result.verdict(found, draft.decision.override)
-            _finish(work, found)
+            _finish(work, draft, found)
         else:
             st.info(_("Bring the evaluators' sheets, or fill in what was observed. The grade appears here."))
 
@@ -73,8 +74,8 @@ def _model(draft: DrillDraft) -> DrillModel | None:
     return session.desk().model(DrillModel, draft.model)
 
 
-def _facts(work: DrillWork) -> None:
-    drill = work.form.drill
+def _facts(work: DrillWork, draft: DrillDraft) -> None:
+    drill = draft.drill
     plans = session.tab().cached("plans", lambda: register(session.office()).plans)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(_("Name of the drill"), max_chars=120, **fields.bind(drill, "name"))
@@ -89,34 +90,44 @@ def _facts(work: DrillWork) -> None:
         )
         earliest, latest = dt.date(1900, 1, 1), dt.date(2200, 1, 1)
         st.date_input(_("Date"), None, earliest, latest, format="YYYY-MM-DD", width=170, **fields.bind(drill, "date"))
-        with st.popover(_("Other drills"), key=f"drills-{work.form.id}"):
-            st.button(_("Start another drill"), on_click=work.next_drill, type="primary", icon=":material/add:")
+        with st.popover(_("Other drills"), key=f"drills-{draft.id}"):
+            _start_another(work, type="primary")
             for other in list(work.drafts.values())[::-1][:30]:
                 title = " ".join(
                     map(str, filter(None, (other.drill.name or _("Unnamed"), other.drill.unit, other.drill.date)))
                 )
                 st.button(
                     text.escape(title),
-                    on_click=work.open,
-                    args=(other,),
+                    on_click=inputs.change_form,
+                    args=(work.open, other),
                     key=f"draft-{other.id}",
                     icon=":material/edit:",
                 )
-            st.button(_("Discard what is on this page"), on_click=work.close_form, help=_("A saved record stays."))
+            st.button(
+                _("Discard what is on this page"),
+                on_click=inputs.change_form,
+                args=(work.close_form,),
+                help=_("A saved record stays."),
+            )
 
 
-def _finish(work: DrillWork, found: Review) -> None:
-    office, draft, model = session.office(), work.form, found.model
+def _start_another(work: DrillWork, **look: Any) -> None:
+    st.button(
+        _("Start another drill"), on_click=inputs.change_form, args=(work.next_drill,), icon=":material/add:", **look
+    )
+
+
+def _finish(work: DrillWork, draft: DrillDraft, found: Review) -> None:
+    office, model = session.office(), found.model
     left, right = st.columns([2, 3], gap="large", vertical_alignment="bottom")
     with left:
         decision_form(_("Final grade"), draft.decision, found.grade, {g: g for g in model.document.grades}, "drill")
     with right, st.container(horizontal=True):
         seems_another = draft.seems_another(office)
         title = _("Correct the saved drill") if seems_another else _("Save to records")
-        is_saving = fields.action(title, "save", icon=":material/save:", type="primary")
-        if seems_another and fields.action(_("Save as another drill"), "save-another"):
-            work.save_as_another()
-            is_saving = True
+        is_saving = fields.action(title, f"save-{draft.id}", icon=":material/save:", type="primary")
+        if seems_another and fields.action(_("Save as another drill"), f"save-another-{draft.id}"):
+            draft, is_saving = inputs.change_form(work.save_as_another), True
         for label, name, code in (
             (_("Report in Chinese"), "演练评估报告", "zh"),
             (_("Report in English"), "drill report", "en"),
@@ -128,13 +139,13 @@ def _finish(work: DrillWork, found: Review) -> None:
                 written_in=code,  # type: ignore[arg-type]
             )
     if is_saving:
-        evaluations.save(office, work.form, model)
+        evaluations.save(office, draft, model)
         st.rerun()
     if records.record(office, draft.id):
         with st.container(horizontal=True, vertical_alignment="center"):
             if draft.is_saved:
                 st.badge(_("Saved."), icon=":material/check:", color="green")
-                st.button(_("Start another drill"), on_click=work.next_drill, key="next-drill", icon=":material/add:")
+                _start_another(work, key="next-drill")
                 navigation.button_to("drill-register", primary=False)
             else:
                 st.badge(_("Changed since it was saved"), icon=":material/edit:", color="orange")

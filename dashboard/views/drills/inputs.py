@@ -1,5 +1,6 @@
 """What the drill pages ask for: past drills, new drills and the model."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
@@ -11,13 +12,34 @@ from pipelines.drills.sample import drill_template, sample_drills, sample_observ
 from pipelines.drills.standards import EXAMPLES, example, from_standards
 from pipelines.i18n import Message, _
 from pipelines.office import models as versions
+from pipelines.office.drills.evaluations import DrillDraft
 from pipelines.office.drills.work import DrillWork
 from pipelines.tables.write import to_bytes
+
+_FORM = "drill form"
 
 
 def work() -> DrillWork:
     """The user's work on this job."""
     return session.work(DrillWork)
+
+
+def form() -> DrillDraft:
+    """The drill on this tab's screen. It stays there, and is the one that is saved, when another tab moves on."""
+    own, views = work(), session.tab().views
+    last_work, shown = views.get(_FORM, (None, None))
+    if last_work is own and shown.id != own.form.id:
+        own.open(shown)
+    views[_FORM] = (own, own.form)
+    return own.form
+
+
+def change_form(change: Callable[..., object], *arguments: object) -> DrillDraft:
+    """Call one of the work's methods that put another drill on the form, and show that one in this tab."""
+    form()
+    change(*arguments)
+    del session.tab().views[_FORM]
+    return form()
 
 
 HISTORY = files.Offer(

@@ -21,6 +21,9 @@ from pipelines.tables.frames import as_numbers, spread_rows
 
 def show(model: DrillModel, grader: Grader, fitting: Fitting | None) -> None:
     """The grader's rule and, while its ``fitting`` is at hand, how it was learned."""
+    if grader.ceilings:
+        rules = _("; ").join(map(model.ceiling_text, grader.ceilings))
+        text.say(_("A failed drill's grade is limited, whatever else went well: {rule}.", rule=rules))
     tree = grader.rule.tree
     if tree is None:
         _card(model, grader)

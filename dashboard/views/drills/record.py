@@ -23,7 +23,7 @@ def show(record: Record) -> None:
     with st.container(horizontal=True):
         download(_("Drill report"), f"{record.title}.docx", lambda _watch: drill_report(evaluation), primary=True)
         if st.button(_("Correct it, or decide again"), icon=":material/edit:"):
-            inputs.work().open(DrillDraft.of(office, record))
+            inputs.change_form(inputs.work().open, DrillDraft.of(office, record))
             navigation.go("drill-grade")
     facts = [(_("Organiser"), drill.organiser), (_("Place"), drill.place), (_("Closing remarks"), drill.remarks)]
     text.facts(fact for fact in facts if fact[1])

@@ -12,7 +12,7 @@ from dashboard.widgets import charts, fields, text
 from dashboard.widgets.downloads import download
 from pipelines.i18n import _
 from pipelines.office import actions, records
-from pipelines.office.drills.register import Due, Register, interval, register, set_interval
+from pipelines.office.drills.register import Due, Register, interval, list_units, listed_units, register, set_interval
 from pipelines.reports.drills import register as tables
 from pipelines.reports.records import final_text
 
@@ -36,7 +36,7 @@ def page() -> None:
         year = _filter(_("Year"), "year", whole.years)
         unit, plan = _filter(_("Unit"), "unit", whole.units), _filter(_("Plan"), "plan", whole.plans)
         shown, own = whole.only(year=year, unit=unit, plan=plan), whole.only(unit=unit, plan=plan)
-        due, scope = whole.only(unit=unit).due(session.office()), " ".join(map(str, filter(None, (year, unit, plan))))
+        due, scope = whole.due(session.office(), unit), " ".join(map(str, filter(None, (year, unit, plan))))
         stem, peers = f"{_('drill summary')} {scope}".strip(), whole.only(plan=plan)
         download(
             _("Summary in Word"),
@@ -154,3 +154,5 @@ def _due(due: list[Due]) -> None:
             )
             binding = fields.bound(f"interval.{unit}", interval(office, unit), partial(set_interval, office, unit))
             st.number_input(_("Months between drills"), 1, 120, **binding)
+        binding = fields.bound("listed units", listed_units(office), partial(list_units, office))
+        st.text_area(_("Units that must drill, one a line. Those with no saved drill are listed as due."), **binding)

@@ -12,7 +12,7 @@ from pipelines.office.drills.sample import add_sample_drills
 def use_sample(then: str = "drill-grade") -> None:
     """Open a simulated drill on the practice desk, with a register behind it."""
     model = inputs.practice_model()
-    inputs.work().open(add_sample_drills(session.office(), model))
+    inputs.change_form(inputs.work().open, add_sample_drills(session.office(), model))
     navigation.go(then)
 
 

@@ -52,8 +52,8 @@ def _actions(draft: DrillDraft, found: Review) -> None:
     if edited != rows:
         draft.actions = [PlannedAction(**{name: cell for name, cell in row.items() if cell}) for row in edited]
     if waiting := unplanned(found, draft.actions, draft.drill):
-        label = _("Add the {count} weaknesses that have no action yet", count=len(waiting))
-        if fields.action(label, "plan-actions", icon=":material/playlist_add:"):
+        label = _("Add the weaknesses that have no action yet ({count})", count=len(waiting))
+        if fields.action(label, f"plan-actions-{draft.id}", icon=":material/playlist_add:"):
             draft.plan_actions(found)
             st.rerun()
 

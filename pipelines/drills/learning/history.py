@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from pipelines.drills.indicators import Indicator
 from pipelines.drills.model import GRADES, check_grades
+from pipelines.drills.reading.failures import counts_harm
 from pipelines.drills.reading.observations import as_column
 from pipelines.drills.reading.presets import preset
 from pipelines.drills.reading.wording import read_phrase
@@ -92,6 +93,8 @@ def without_wording(raw: pd.DataFrame) -> pd.DataFrame:
             continue
         typed = cells.tidied.to_pylist()
         phrases = [read_phrase(text) for text in typed]
+        if counts_harm(str(name)) and not re.search("是否|有无", str(name)) and "有" not in typed:
+            phrases = [read_phrase("0") if one.meaning in ("none", "no harm") else one for one in phrases]
         amounts = [phrase.low or phrase.high for phrase in phrases]
         is_number = np.array([bool(re.match(r"-?\d", amount)) for amount in amounts])
         is_exact = is_number & [phrase.low == phrase.high and phrase.meaning == "amount" for phrase in phrases]

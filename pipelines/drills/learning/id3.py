@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import betaincinv, entr
 
 from pipelines.questions import Question
-from pipelines.tables.cells import Floats, Integers
+from pipelines.tables.cells import Floats, Integers, Mask
 from pipelines.tables.fields import header_key
 from pipelines.trees import Node, Tree
 
@@ -45,19 +45,29 @@ def entropy(counts: np.ndarray) -> Floats:
     return entr(counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)).sum(axis=-1) / np.log(2)
 
 
-def gain(answers: Integers, size: int, ranks: Integers, classes: int) -> float:
-    """The mutual information of an answer and the grade, scaled down by the share of blanks."""
-    counts = np.bincount(answers.astype(int) * classes + ranks, minlength=(size + 1) * classes).reshape(-1, classes)[
-        :-1
-    ]
-    sizes = counts.sum(axis=1)
-    return float((sizes.sum() * entropy(counts.sum(axis=0)) - sizes @ entropy(counts)) / len(ranks))
+def _answers(frame: pd.DataFrame, questions: Sequence[Question]) -> Integers:
+    """Questions by rows. A blank is -1."""
+    return np.array([np.where((given := q.answer(frame)) < q.size, given, -1) for q in questions], np.int16)
+
+
+def _tables(answers: Integers, size: int, ranks: Integers, classes: int) -> Integers:
+    """The number of rows by question, answer and grade, without the blanks."""
+    cells = (answers + 1 + (size + 1) * np.arange(len(answers))[:, None]) * classes + ranks
+    counts = np.bincount(cells.ravel(), minlength=len(answers) * (size + 1) * classes)
+    return counts.reshape(len(answers), size + 1, classes)[:, 1:]
+
+
+def _gains(tables: Integers, rows: int) -> Floats:
+    """The mutual information of each answer and the grade, scaled down by the share of blanks."""
+    sizes = tables.sum(axis=2)
+    return (sizes.sum(axis=1) * entropy(tables.sum(axis=1)) - (sizes * entropy(tables)).sum(axis=1)) / rows
 
 
 def gains(frame: pd.DataFrame, questions: Sequence[Question], ranks: Integers) -> dict[str, float]:
     """Each question's gain on some rows, highest first."""
-    found = {q.column: gain(q.answer(frame), q.size, ranks, int(ranks.max()) + 1) for q in questions}
-    return dict(sorted(found.items(), key=lambda item: (-round(item[1], 10), header_key(item[0]))))
+    tables = _tables(_answers(frame, questions), max(q.size for q in questions), ranks, int(ranks.max()) + 1)
+    found = zip((q.column for q in questions), _gains(tables, len(ranks)).tolist(), strict=True)
+    return dict(sorted(found, key=lambda item: (-round(item[1], 10), header_key(item[0]))))
 
 
 def fit_id3(
@@ -69,13 +79,12 @@ def fit_id3(
     """
     # Ties go to the first name in a fixed order, whatever the order of the file's columns.
     questions = sorted(questions, key=lambda question: header_key(question.column))
-    answers = [question.answer(frame) for question in questions]
+    answers = _answers(frame, questions)
     inside = np.random.default_rng(0).permutation(len(ranks)) < max(_FIRST_WINDOW, len(ranks) // 2)
     inside[np.unique(ranks, return_index=True)[1]] = True
     rounds: list[Round] = []
     while True:
-        tree = _grow(questions, answers, ranks, classes, np.flatnonzero(inside))
-        leaves = tree.route(frame)
+        tree, leaves = _grow(questions, answers, ranks, classes, inside)
         wrong = ~inside & (np.array([node.value for node in tree.nodes])[leaves] != ranks)
         rounds.append(Round(int(inside.sum()), len(tree.leaves), int(wrong.sum())))
         if not wrong.any():
@@ -86,34 +95,29 @@ def fit_id3(
 
 
 def _grow(
-    questions: Sequence[Question],
-    answers: Sequence[Integers],
-    ranks: Integers,
-    classes: int,
-    window: Integers,
-) -> Tree:
-    least = max(2, len(window) // 100)  # keeps a tree of a very long history to a readable size
-    nodes, waiting = [], [(window, tuple(range(len(questions))))]
-    for rows, unused in waiting:
-        own = ranks[rows]
-        counts = np.bincount(own, minlength=classes)
+    questions: Sequence[Question], answers: Integers, ranks: Integers, classes: int, inside: Mask
+) -> tuple[Tree, Integers]:
+    """The tree of the rows that are ``inside`` the window, and the leaf of every row."""
+    least = max(2, inside.sum() // 100)  # keeps a tree of a very long history to a readable size
+    size, leaves = max(question.size for question in questions), np.zeros(len(ranks), int)
+    nodes, waiting = [], [np.arange(len(ranks))]
+    for number, rows in enumerate(waiting):
+        window, leaves[rows] = rows[inside[rows]], number
+        counts = np.bincount(ranks[window], minlength=classes)
         node = {"counts": counts.tolist(), "value": _commonest(counts)}
-        best, choice = -1.0, None
-        for i in unused if counts.max() < len(rows) >= least else ():
-            given = answers[i][rows]
-            sizes = np.bincount(given, minlength=questions[i].size + 1)[:-1]
-            if np.count_nonzero(sizes) > 1 and (found := gain(given, len(sizes), own, classes)) > best + 1e-10:
-                best, choice = found, (i, given, sizes)
-        if choice:
-            i, given, sizes = choice
-            present = np.flatnonzero(sizes)
-            branch = np.append(_branch_of(questions[i], sizes), np.searchsorted(present, sizes.argmax()))
-            node |= {"question": questions[i], "children": (len(waiting) + branch).tolist()}
-            node["assumed"] = [*np.flatnonzero(sizes == 0).tolist(), len(sizes)]
-            rest = tuple(j for j in unused if j != i)
-            waiting += [(rows[branch[given] == b], rest) for b in range(len(present))]
+        if counts.max() < len(window) >= least:
+            tables = _tables(answers[:, window], size, ranks[window], classes)
+            found = np.where(tables.any(axis=2).sum(axis=1) > 1, _gains(tables, len(window)), -1)
+            if found[i := (found > found.max() - 1e-10).argmax()] > -1:
+                sizes = tables[i, : questions[i].size].sum(axis=1)
+                present = np.flatnonzero(sizes)
+                branch = np.append(_branch_of(questions[i], sizes), np.searchsorted(present, sizes.argmax()))
+                node |= {"question": questions[i], "children": (len(waiting) + branch).tolist()}
+                node["assumed"] = [*np.flatnonzero(sizes == 0).tolist(), len(sizes)]
+                taken = branch[answers[i, rows]]
+                waiting += [rows[taken == b] for b in range(len(present))]
         nodes.append(Node.model_validate(node))
-    return Tree(nodes=tuple(nodes))
+    return Tree(nodes=tuple(nodes)), leaves
 
 
 def _branch_of(question: Question, sizes: Integers) -> Integers:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from pipelines.drills.reading.failures import counts_harm, is_evacuation
 from pipelines.drills.reading.presets import preset
 from pipelines.i18n import Message
 from pipelines.tables import ColumnSpec
@@ -62,7 +63,9 @@ def _unusable(spec: ColumnSpec, rows: int) -> Message | None:
         return Message("a name or ID, or nearly as many answers as drills")
     if spec.kind in ("text", "empty"):
         return Message("free text or empty")
-    if len(spec.categories) == 1 or (spec.seen and spec.seen[0] == spec.seen[1]):
+    is_constant = len(spec.categories) == 1 or (spec.seen and spec.seen[0] == spec.seen[1])
+    # That no drill ever failed is what makes the first failure count.
+    if is_constant and not (counts_harm(spec.name) or is_evacuation(spec.name)):
         return Message("the same in every drill")
     return Message("it says when or where, not how well") if spec.kind == "date" else None
 

@@ -17,6 +17,7 @@ class Marks:
 
     ``full`` is what an item was marked out of. ``observed`` is the share seen of the weight that applies.
     ``ranks`` take each open bound at its worst, and a drill is ``settled`` if the best would give the same.
+    ``capped`` is the place of the grader's ceiling that lowered its rank, or -1.
     Under a tree, ``scores`` are NaN; under any other rule, ``leaves`` are 0.
     """
 
@@ -26,6 +27,7 @@ class Marks:
     scores: Floats
     leaves: Integers
     ranks: Integers
+    capped: Integers
     observed: Floats
     settled: Mask
     graded: Mask
@@ -56,15 +58,16 @@ def mark(grader: Grader, observed: Observations) -> Marks:
     """Apply one rule to drills."""
     status, worth = observed.status, weights(grader)
     points, full, vetoed, scores, leaves, ranks = _apply(grader, observed, observed.values)
+    ranks, capped = _cap(grader, observed, observed.values, ranks)
     settled = np.ones(len(observed), bool)
     if observed.best is not observed.values:
-        settled = _apply(grader, observed, observed.best)[-1] == ranks
+        settled = _cap(grader, observed, observed.best, _apply(grader, observed, observed.best)[-1])[0] == ranks
     applies = worth @ (status != Status.NOT_APPLICABLE)
     seen = worth @ ((status >= Status.VALUE) | (status == Status.UNSEEN)) / np.where(applies > 0, applies, np.inf)
     vetoes = np.array([indicator.veto for indicator in grader.indicators])
     graded = settled & (seen >= LEAST_OBSERVED - 1e-9) & (status.max(axis=0, initial=0) < Status.UNREADABLE)
     graded &= ~(status[vetoes] == Status.BLANK).any(axis=0)
-    return Marks(points, full, vetoed, scores, leaves, ranks, seen, settled, graded)
+    return Marks(points, full, vetoed, scores, leaves, ranks, capped, seen, settled, graded)
 
 
 def _apply(
@@ -100,6 +103,20 @@ def _apply(
         if indicator.veto:
             vetoed[item] = (values[item] - indicator.required) * indicator.sign < -1e-8
     return points, full, vetoed, scores, leaves, np.where(vetoed.any(axis=0), 0, ranks)
+
+
+def _cap(grader: Grader, observed: Observations, values: Floats, ranks: Integers) -> tuple[Integers, Integers]:
+    capped = np.full(len(ranks), -1)
+    for place, ceiling in enumerate(grader.ceilings):
+        item = list(observed.specs).index(ceiling.name)
+        failed = observed.status[item] == Status.MISS
+        if ceiling.beyond is not None:
+            failed = (values[item] - ceiling.beyond) * grader.indicators[item].sign < -1e-8
+        elif not observed.specs[ceiling.name].categories:
+            failed &= np.isinf(values[item])  # A target may have put a value in its place.
+        lowered = failed & (ranks > ceiling.rank)
+        ranks, capped = np.where(lowered, ceiling.rank, ranks), np.where(lowered, place, capped)
+    return ranks, capped
 
 
 def _leaves(grader: Grader, observed: Observations, values: Floats) -> Integers:

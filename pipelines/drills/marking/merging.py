@@ -45,9 +45,8 @@ def merge(grader: Grader, sheets: Observations, drill_of: Integers) -> tuple[Obs
             best[item] = np.where(np.isfinite(worst) & (worst < required), values[item], best[item])
         gravest = np.maximum.reduceat(said, starts)
         apart[item] |= (gravest > Status.NOT_APPLICABLE) & np.logical_or.reduceat(said == Status.NOT_APPLICABLE, starts)
-        is_mixed = (
-            np.isfinite(values[item]) & (worst != kindest) & (gravest <= Status.MISS) & (gravest != Status.AT_BEST)
-        )
+        is_mixed = np.isfinite(values[item]) & (worst != kindest) & (gravest != Status.AT_BEST)
+        is_mixed &= gravest < Status.MISS if has_answers else gravest <= Status.MISS
         status[item] = np.where(is_mixed, Status.VALUE, gravest)
         speaker = np.maximum.reduceat(np.where(said == gravest[drill_of[order]], order, -1), starts)
         cells.append(sheets.cells[item].take(speaker))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -12,18 +13,23 @@ import pandas as pd
 import pyarrow as pa
 
 from pipelines.drills.indicators import AWARDED, Indicator
-from pipelines.drills.reading.presets import usual_answers
-from pipelines.drills.reading.wording import quality, read_phrase
+from pipelines.drills.reading.failures import counts_harm, says_failure
+from pipelines.drills.reading.presets import denies_harm, usual_answers
+from pipelines.drills.reading.wording import answer_of, is_partial_denial, is_time_of_day, quality, read_phrase
 from pipelines.i18n import Message, _
 from pipelines.tables import ColumnSpec
-from pipelines.tables.categories import natural_order
+from pipelines.tables.categories import find_answer, natural_order
 from pipelines.tables.cells import Cells, Floats, Integers, Mask, matches
 from pipelines.tables.fields import require_columns
 from pipelines.tables.frames import as_numbers, conform
+from pipelines.tables.numbers import NUMERALS
 from pipelines.tables.raw import RawArray
+from pipelines.tables.units import UNITS
 
 _BARE_NUMBER = r"^-?\d+(\.\d+)?%?$"
 _JUST_PAST = 1e-6
+_SAME_GRADE = {"优秀": "优", "良好": "良", "中等": "中", "一般": "中", "较差": "差", "很差": "差"}
+_PRAISE = {"很好": 2, "好": 2, "一般": 1, "差": 0, "很差": 0}
 
 
 class Status(IntEnum):
@@ -44,7 +50,7 @@ class Status(IntEnum):
 class Observations:
     """Arrays of indicators by drills. A value is a number or an answer's place, and NaN if there is none.
 
-    A miss is infinitely bad. So is the value of a cell that is `Status.AT_BEST`, whose bound is in ``best``.
+    A missed number is infinitely bad. So is the value of a cell that is `Status.AT_BEST`, whose bound is in ``best``.
     """
 
     indicators: Sequence[Indicator]
@@ -104,7 +110,8 @@ def observe(
 ) -> tuple[Observations, list[Message]]:
     """Read a raw or typed frame, with what the reader noticed about its units.
 
-    ``learned`` answers are only those that a history happened to have, so a known scale may hold others.
+    ``learned`` answers are only those that a history happened to have, so a known scale may hold others. Among
+    them, one that tells of a failed drill is a miss.
     """
     frame = frame.rename(columns=str)
     headers = list(require_columns(specs, frame.columns).values())
@@ -167,6 +174,12 @@ def _without_wording(cells: Cells, indicator: Indicator, spec: ColumnSpec) -> tu
 
 
 def _number(text: str, indicator: Indicator) -> tuple[Status, str]:
+    if indicator.unit in AWARDED and (points := _awarded(text, indicator.required)):
+        return Status.VALUE, points
+    if indicator.unit and indicator.unit.casefold() not in UNITS and not indicator.unit.isascii():
+        text = re.sub(rf"(?<=[\d{NUMERALS}]) ?{re.escape(indicator.unit)}", "", text)
+    if is_partial_denial(indicator.name, text) or (indicator.unit in ("分钟", "秒") and is_time_of_day(text)):
+        return Status.UNREADABLE, ""
     phrase = read_phrase(text)
     is_harm = indicator.sign < 0 and not indicator.is_time  # where "none" is good news, and for a count 否 could be too
     match phrase.meaning:
@@ -175,7 +188,9 @@ def _number(text: str, indicator: Indicator) -> tuple[Status, str]:
         case "not applicable":
             return Status.NOT_APPLICABLE, ""
         case "failed":
-            return Status.MISS, ""
+            return Status.MISS, phrase.low
+        case "no fault" if is_harm and not counts_harm(indicator.name):
+            return Status.VALUE, "0"
         case "no" | "not done" if not (
             is_harm and (indicator.is_count or indicator.is_share or "元" in indicator.unit)
         ):
@@ -194,14 +209,36 @@ def _number(text: str, indicator: Indicator) -> tuple[Status, str]:
     return Status.UNREADABLE, ""
 
 
+def _awarded(text: str, full: float) -> str:
+    """Points that are given as full marks, as none, out of the full marks or as a deduction."""
+    text = answer_of(text)
+    if found := re.fullmatch(r"扣(\d+(?:\.\d+)?)分?", text):
+        return f"{full - float(found[1]):g}"
+    if found := re.fullmatch(rf"([\d.]+)分? ?/ ?{full:g}分?", text):
+        return found[1]
+    return {"满分": f"{full:g}", "不扣分": f"{full:g}", "未扣分": f"{full:g}", "不得分": "0"}.get(text, "")
+
+
 def _answer(text: str, indicator: Indicator, spec: ColumnSpec) -> tuple[Status, str]:
     meaning = read_phrase(text).meaning
-    if text in spec.categories or meaning not in ("blank", "not applicable"):
+    if text in spec.categories:
         return Status.VALUE, text
-    return Status.BLANK if meaning == "blank" else Status.NOT_APPLICABLE, ""
+    if meaning in ("blank", "not applicable"):
+        return Status.BLANK if meaning == "blank" else Status.NOT_APPLICABLE, ""
+    if indicator.order and denies_harm(indicator.name):  # Under 无拥挤踩踏, 无 is a yes and 有 is a no.
+        worst, best = (indicator.order[int(end)] for end in indicator.ends)
+        if meaning in ("none", "no harm", "no fault"):
+            return Status.VALUE, best
+        if re.fullmatch("(有|发生|出现|存在)了?", answer_of(text)):
+            return Status.VALUE, worst
+    return Status.VALUE, text
 
 
 def _settle_numbers(values: Floats, status: Integers, indicator: Indicator, spec: ColumnSpec) -> None:
+    # 6分钟(超时) is its value, unless that would meet the standard that the evaluator says was missed.
+    status[(status == Status.MISS) & (values > 0) & ~((values - indicator.required) * indicator.sign >= 0)] = (
+        Status.VALUE
+    )
     status[np.isnan(values) & (status >= Status.VALUE) & (status <= Status.AT_BEST)] = Status.UNREADABLE
     known = [end for end in (indicator.standard, indicator.limit, *(spec.seen or ())) if end is not None]
     is_amount = (
@@ -232,20 +269,34 @@ def _settle_answers(
             places[code] = _worse_neighbour(text, indicator)
     values[unlisted] = places.take(cells.codes[unlisted])
     status[unlisted & np.isnan(values)] = Status.UNREADABLE if indicator.order else Status.UNSEEN
+    if learned:
+        failed = np.array([says_failure(indicator.name, text) for text in cells.tidied.to_pylist()], bool)
+        failed = failed.take(cells.codes)
+        status[failed] = Status.MISS
+        if indicator.order:
+            values[failed & np.isnan(values)] = indicator.ends[0]
 
 
 def _place_of(text: str, indicator: Indicator) -> float:
     order, (worst, best) = indicator.order, indicator.ends
-    level, levels = quality(text), [quality(answer) for answer in order]
-    if sum(quality(word) is not None for word in text.split()) > 1:
-        return math.nan  # Two boxes were ticked.
+    answer, meaning, levels = answer_of(text), read_phrase(text).meaning, [quality(answer) for answer in order]
+    is_denial = meaning == "no fault" or (meaning == "no harm" and not re.fullmatch("未(发现|见)", answer))
     if (indicator.sign < 0 and usual_answers(order) == order) or levels[int(best)] == 0:
-        return math.nan  # The question asks about something bad, so 未完成 or 符合 could mean either answer.
-    if read_phrase(text).meaning in ("failed", "not done"):
-        return worst
+        # The question asks about something bad, so 未完成 or 符合 could mean either answer.
+        if says_failure(indicator.name, text):
+            return worst
+        return best if is_denial and not is_partial_denial(indicator.name, text) else math.nan
+    if listed := find_answer(answer, order) or find_answer(_SAME_GRADE.get(answer, answer), order):
+        return order.index(listed)
+    level = _PRAISE.get(answer, {"1": 2, "0": 0}.get(answer) if order == ("否", "是") else None)
+    level = quality(text) if level is None else level
     if level is not None and levels.count(level) == 1:
         return levels.index(level)
-    return worst if level == 0 and indicator.sign > 0 else math.nan
+    if len(answer.split()) > 1 and not answer.isascii():
+        return math.nan  # Two boxes were ticked.
+    if meaning == "no fault" and levels[int(best)] == 2 and re.search("问题|异常|毛病|不符合", answer):
+        return best
+    return worst if meaning in ("failed", "not done") or (level == 0 and indicator.sign > 0) else math.nan
 
 
 def _worse_neighbour(text: str, indicator: Indicator) -> float:

@@ -13,38 +13,38 @@ from pipelines.office import actions
 from pipelines.office.access import Office
 from pipelines.office.actions import Action
 from pipelines.office.settings import change_setting, setting
-from pipelines.office.units import lineage
+from pipelines.office.units import lineage, resolve, units
 
 # 生产安全事故应急条例, article 8: how often high-risk or crowded premises, and governments, must drill.
 PREMISES_MONTHS, GOVERNMENT_MONTHS = 6, 24
 SOON = dt.timedelta(days=30)
 _GOVERNMENT = re.compile(r"(政府|街道|街道办|办事处|镇|乡|government)$", re.IGNORECASE)
-_INTERVALS = "drills:months"
+_INTERVALS, _LISTED = "drills:months", "drills:units"
 _COLUMNS = ["id", "day", "unit", "plan", "name", "grade", "score", "weak", "sections"]
 
 
 @dataclass(frozen=True)
 class Due:
-    """When a unit must next drill. ``last`` is its latest drill that has a grade."""
+    """When a unit must next drill. ``last`` is its latest drill that has a grade; with none, it is due now."""
 
     unit: str
-    last: dt.date
+    last: dt.date | None
     months: int
 
     @property
-    def by(self) -> dt.date:
+    def by(self) -> dt.date | None:
         """The last day for it."""
-        return self.last + relativedelta(months=self.months)
+        return self.last and self.last + relativedelta(months=self.months)
 
     @property
     def is_overdue(self) -> bool:
         """Whether that day has passed."""
-        return self.by < dt.date.today()
+        return self.by is not None and self.by < dt.date.today()
 
     @property
     def is_soon(self) -> bool:
         """Whether that day has passed or is near."""
-        return self.by <= dt.date.today() + SOON
+        return self.by is None or self.by <= dt.date.today() + SOON
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,11 +117,37 @@ class Register:
         table["again"] = [again.get(name, []) for name in table.index]
         return table[table["drills"] > 1].sort_values("drills", ascending=False, kind="stable")
 
-    def due(self, office: Office) -> list[Due]:
-        """Each unit's next drill, soonest first."""
-        held = self.drills[(self.drills["unit"] != "") & self.drills["grade"].notna()]
-        last, months = held[held["day"] <= pd.Timestamp.today()].groupby("unit")["day"].max(), _intervals(office)
-        return sorted((Due(unit, day.date(), _months(unit, months)) for unit, day in last.items()), key=lambda d: d.by)
+    def due(self, office: Office, under: str | None = None) -> list[Due]:
+        """The next drill of each unit, or of those ``under`` one, soonest first; then the units that never drilled.
+
+        Those are the listed units, and the known ones that have neither units below them nor people to supervise.
+        """
+        held = self.drills[self.drills["grade"].notna() & (self.drills["day"] <= pd.Timestamp.today())]
+        last, months = held.groupby("unit")["day"].max().dt.date.to_dict(), _intervals(office)
+        found = [
+            Due(unit, last.get(unit), _months(unit, months))
+            for unit in sorted({*self.drills["unit"], *_premises(office)} - {""})
+            if (under or "") in lineage(unit)
+        ]
+        return sorted(found, key=lambda one: one.by or dt.date.max)
+
+
+def _premises(office: Office) -> set[str]:
+    known = set(filter(office.sees, units(office)))
+    with office.reading() as database:
+        with_people = {unit for (unit,) in database.execute("SELECT DISTINCT unit FROM people")}
+    listed = resolve(office, listed_units(office).splitlines()).values()
+    return known - with_people - {unit.rpartition("/")[0] for unit in known} | set(filter(office.sees, listed))
+
+
+def listed_units(office: Office) -> str:
+    """The units that a supervisor has said must drill, one a line."""
+    return setting(office, _LISTED) or ""
+
+
+def list_units(office: Office, lines: str) -> None:
+    """Say which units must drill, so that those that never have are due too."""
+    change_setting(office, _LISTED, lines)
 
 
 def register(office: Office) -> Register:

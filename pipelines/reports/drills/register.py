@@ -102,17 +102,27 @@ def actions_table(actions: Sequence[Action]) -> pd.DataFrame:
 def due_table(due: Sequence[Due]) -> pd.DataFrame:
     """When each unit must next drill."""
     header = [_("Unit"), _("Latest drill"), _("Months between drills"), _("Next one due by"), _("Note")]
-    rows = [
-        (d.unit, d.last, d.months, d.by, _("overdue") if d.is_overdue else _("due soon") if d.is_soon else "")
-        for d in due
-    ]
+    rows = [(one.unit, one.last, one.months, one.by, _due_note(one)) for one in due]
     return pd.DataFrame(rows, columns=header).astype(dict.fromkeys(header[1::2], "datetime64[s]"))
+
+
+def _due_note(due: Due) -> str:
+    if due.last is None:
+        return _("no graded drill yet")
+    return _("overdue") if due.is_overdue else _("due soon") if due.is_soon else ""
+
+
+def drill_counts(drills: int, counts: Sequence[str]) -> str:
+    """How many drills there are, and how many got each grade."""
+    if drills == 1:
+        return _("1 drill: {counts}", counts=list(counts) or "–")
+    return _("{drills:,} drills: {counts}", drills=drills, counts=list(counts) or "–")
 
 
 def headline(register: Register) -> str:
     """The drills in a sentence."""
     counts = [f"{grade} {count:,}" for grade, count in register.grade_counts().items()]
-    return _("{drills:,} drills: {counts}", drills=len(register.drills), counts=counts or "–")
+    return drill_counts(len(register.drills), counts)
 
 
 def summary_workbook(register: Register, whole: Register, due: Sequence[Due]) -> bytes:
@@ -146,7 +156,7 @@ def summary_report(title: str, register: Register, whole: Register, due: Sequenc
     done = sum(action.status == "done" for action in register.actions)
     report.text(
         _(
-            "Of {actions:,} actions, {done:,} are done and {overdue:,} are overdue.",
+            "Actions: {actions:,}. Done: {done:,}. Overdue: {overdue:,}.",
             actions=len(register.actions),
             done=done,
             overdue=len(register.overdue),
