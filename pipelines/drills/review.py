@@ -109,8 +109,10 @@ class Review:
         """Each indicator's one value, as it could be typed into a file of past drills."""
         observed = self._one.observed
         return {
-            name: observed.text(item, 0) if observed.status[item, 0] != Status.BLANK else ""
-            for item, name in enumerate(self.model.specs)
+            name: observed.value_text(item, observed.values[item, 0])
+            if status == Status.POINTS
+            else observed.text(item, 0) * (status != Status.BLANK)
+            for item, (name, status) in enumerate(zip(self.model.specs, observed.status[:, 0].tolist(), strict=True))
         }
 
     def _finding(self, item: int) -> Finding:

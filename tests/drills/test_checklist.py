@@ -1,6 +1,9 @@
 import pytest
 
+from pipelines.drills.drill import Drill
 from pipelines.drills.reading.checklist import indicators_table, read_indicators
+from pipelines.drills.reading.events import read_log, spans, timeline
+from pipelines.drills.reading.sheets import read_sheets
 from pipelines.drills.standards import EXAMPLES, example
 from pipelines.errors import UserError
 from tests.drills.helpers import raw, standards
@@ -50,6 +53,47 @@ def test_an_offices_sheet_on_which_points_are_awarded_or_answers_listed_best_fir
         ("", "指挥有序", "high", (5, "得分"), 5, False),
         ("", "通道畅通", "high", SCALE, 5, False),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "requirement", "ends", "unit"),
+    [
+        ("疏散用时", "不超过3分钟，每超30秒扣2分", (8, 3), "分钟"),
+        ("疏散用时", "≤3分钟得20分，3-5分钟得10分，>5分钟不得分", (5, 3), "分钟"),
+        ("到位率", "不得低于95%，每降低1个百分点扣2分", (85, 95), "%"),
+        ("集结时间", "应在90秒内", (180, 90), "秒"),
+        ("报警用时", "1分钟（含）以内", (2, 1), "分钟"),
+        ("灭火时间", "灭火时间不大于五分钟", (10, 5), "分钟"),
+        ("灭火器配备", "不少于10具", (5, 10), "具"),
+        ("财产损失", "不超过1,000元", (2000, 1000), "元"),
+        ("受伤人数", "不得有人员受伤", (1, 0), ""),
+        ("伤亡人数", "0人（一票否决）", (1, 0), "人"),
+    ],
+)
+def test_a_requirement_in_words_gives_the_standard_and_the_limit(name, requirement, ends, unit):
+    (one,) = standards(f'考核项目,考核要求,分值,得分\n{name},"{requirement}",20,\n').indicators
+    assert (one.ends, one.unit, one.veto) == (ends, unit, "否决" in requirement)
+
+
+def test_a_footnote_marks_the_vetoes_and_points_may_stand_in_a_name():
+    found = brief("评估内容,分值,备注\n*无人员伤亡,5,\n★指挥有序（15分）,,\n注：带*号的为否决项,,\n")
+    assert [one[-2:] for one in found] == [(5, True), (15, False)]
+
+
+def test_points_written_for_a_measured_item_are_points_and_no_measurement():
+    sheet = "评估内容,评分标准,分值,实测值,得分\n疏散用时,≤3分钟,40,,{}\n报警用时,≤1分钟,40,{},\n指挥有序,,20,,{}\n"
+    model = standards(sheet.format("", "", ""))
+    scores = [
+        Drill(sheets=read_sheets(model, "甲.csv", sheet.format(*cells).encode())).review(model).score
+        for cells in (("40", "1", "20"), ("2", "90秒", "扣5分"), ("41", "1", "20"))
+    ]
+    assert scores == [100, 37, None]
+
+
+def test_a_log_that_ends_with_an_unfinished_evacuation_is_a_miss():
+    moments = timeline(read_log(["9:00:00 拉响警报", "9:20:00 仍有学生未撤出，演练中止"]))[0]
+    (span,), _problems = spans(standards("评估内容,评分标准\n疏散用时,≤3分钟\n").indicators, moments, {})
+    assert span.answer == "未完成"
 
 
 def test_our_own_table_keeps_every_row_and_a_blank_section():

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pipelines.drills.indicators import Indicator
 from pipelines.drills.reading.forms import read_forms
-from pipelines.drills.reading.items import ItemRow, sheet_answers
+from pipelines.drills.reading.items import POINTS_IN_NAME, ItemRow, sheet_answers
 from pipelines.errors import UserError
 from pipelines.i18n import join
 from pipelines.storage.source import Source
@@ -21,19 +21,20 @@ from pipelines.tables.frames import as_text
 HEADERS = {
     "indicator": "指标 item 指标名称 三级指标 二级指标 评估要点 评估指标 评估内容 评价内容 检查内容 "
     "考核内容 评分内容 考评内容 检查项目 检查项 评估项目 评估项 评价项目 考核项目 "
-    "评分项目 内容 项目 criterion",
+    "评分项目 评价指标 考核指标 内容 项目 评估细则 评估要素 criterion",
     "section": "环节 部分 类别 分类 阶段 模块 一级指标 大项 评估环节 演练环节 "
-    "评估项目 评价项目 考核项目 检查项目 评分项目 项目 category",
+    "评估项目 评价项目 考核项目 检查项目 评分项目 项目 评估要素 category",
     "better": "方向",
     "controllable": "可控",
     "unit": "单位 计量单位",
-    "standard": "标准值 目标值 达标值 满分值",
+    "standard": "标准值 目标值 达标值 满分值 指标值",
     "limit": "零分值",
     "weight": "权重 分值 满分 标准分 标准分值 分数 points",
     "veto": "一票否决 否决 否决项 是否否决项 是否一票否决",
     "order": "顺序 选项 答案 评价等级 answers options",
     "cuts": "分界点",
-    "guide": "评分标准 评估标准 评价标准 考核标准 标准 要求 评分说明 评分细则 说明 requirement",
+    "guide": "评分标准 评估标准 评价标准 考核标准 标准 要求 评分说明 评分细则 评估细则 "
+    "考核要求 达标要求 评估要求 指标要求 标准要求 达标标准 合格标准 扣分标准 评分办法 说明 requirement",
     "from_event": "起点事件 开始事件",
     "to_event": "终点事件 结束事件",
 }
@@ -43,7 +44,7 @@ _NOT_AN_ITEM = re.compile(
     r"(备注|说明|注|评估人|评估员|日期)?(签[字名])?(:.*)?|(填表|制表|审核).{0,2}:.*",
     re.I,
 )
-_POINTS_IN_NAME = re.compile(r" ?\(共?[\d.]+ ?分\)$")
+_VETO_MARK = re.compile(r"([*★☆▲△※])[^*★☆▲△※,;。]{0,8}(为|是|表示|属)[^,;。非不]{0,4}否决")
 
 
 def read_checklists(source: Source, options: ReadOptions | None = None) -> dict[str, pd.DataFrame]:
@@ -93,11 +94,14 @@ def _item_rows(text: pd.DataFrame, headers: dict[str, str]) -> Iterator[tuple[ob
     """Each item's cells with its section, which may stand in a heading row or a merged cell. Totals are passed over."""
     is_own_sheet, section = "better" not in headers, ""
     carries_on = is_own_sheet or _is_merged(text, headers.get("section"))
+    veto_mark = _VETO_MARK.search(tidy(" ".join(dict.fromkeys(text.to_numpy().ravel()))))
     for row, typed in zip(text.index, text.to_dict("records"), strict=True):
         cells = {key: re.sub(r"^[-—/]+$", "", tidy(typed[header])) for key, header in headers.items()}
         said = list(dict.fromkeys(filter(None, map(tidy, typed.values()))))
         is_marked = cells.get("better", cells.get("standard")) not in (None, "", *said[:1], cells["indicator"])
-        if not said or cells["indicator"] == tidy(headers["indicator"]):
+        if veto_mark and any(cell != cell.strip(veto_mark[1]) for cell in said):
+            cells["veto"] = "是"
+        if not said or _VETO_MARK.search(said[0]) or cells["indicator"] == tidy(headers["indicator"]):
             continue
         if not is_marked and any(
             _NOT_AN_ITEM.fullmatch(cell.replace(" ", "")) for cell in (said[0], cells["indicator"]) if cell
@@ -105,9 +109,9 @@ def _item_rows(text: pd.DataFrame, headers: dict[str, str]) -> Iterator[tuple[ob
             continue
         is_alone = is_own_sheet and len(said) == 1 and "weight" in headers and not re.search("[:。]", said[0])
         if is_alone or (_HEADING.match(said[0]) and said[1:] in ([], [cells.get("weight")])):
-            section, carries_on = _POINTS_IN_NAME.sub("", said[0]), True
+            section, carries_on = POINTS_IN_NAME.sub("", said[0]), True
         elif cells["indicator"]:
-            section = _POINTS_IN_NAME.sub("", cells.get("section", "")) or (section if carries_on else "")
+            section = POINTS_IN_NAME.sub("", cells.get("section", "")) or (section if carries_on else "")
             yield row, cells | {"indicator": " ".join(typed[headers["indicator"]].split()), "section": section}
 
 

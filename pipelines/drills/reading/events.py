@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from pipelines.drills.indicators import Indicator
+from pipelines.drills.reading.failures import is_evacuation
 from pipelines.drills.reading.forms import read_forms
 from pipelines.drills.reading.wording import read_phrase
 from pipelines.errors import UserError
@@ -135,6 +136,8 @@ def spans(
             _moment(moments[::step], name, "" if indicator.name in chosen else pattern)
             for step, name, pattern in zip((1, -1), names, usual, strict=True)
         )
+        if not end and is_evacuation(indicator.name) and indicator.name not in chosen:
+            end = next((one for one in moments if _is_unfinished_evacuation(one.what)), None)
         if start and end and end.seconds > start.seconds:
             found.append(Span(indicator, start, end))
         elif start and end and start is not end:
@@ -147,6 +150,10 @@ def spans(
                 )
             )
     return found, problems
+
+
+def _is_unfinished_evacuation(what: str) -> bool:
+    return bool(re.search("疏散|撤离|撤出|转移|evacuat", what, re.I)) and read_phrase(tidy(what)).meaning == "failed"
 
 
 def _moment(moments: Sequence[Moment], name: str, usual: str) -> Moment | None:

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from pipelines.drills.indicators import AWARDED, Better, Indicator
+from pipelines.drills.reading.failures import counts_harm
 from pipelines.drills.reading.presets import asks_about_harm, is_judgement, preset, usual_answers
-from pipelines.drills.reading.wording import quality, read_phrase
+from pipelines.drills.reading.wording import HARM, quality, read_phrase
 from pipelines.errors import UserError
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import find_answer, natural_order
-from pipelines.tables.cells import tidy
+from pipelines.tables.cells import Floats, tidy
 from pipelines.tables.fields import match_columns
 from pipelines.tables.frames import conform, learn_types
 from pipelines.tables.units import header_unit
@@ -21,7 +22,12 @@ from pipelines.tables.units import header_unit
 _DIRECTIONS: dict[str, Better] = dict.fromkeys(("high", "higher", "高", "越高越好", "越大越好", "越多越好"), "high")
 _DIRECTIONS |= dict.fromkeys(("low", "lower", "低", "越低越好", "越小越好", "越少越好", "越短越好", "越快越好"), "low")
 _TICKS = {"可控": "是", "不可控": "否", "否决": "是", "一票否决": "是", "★": "是", "1": "是", "0": "否"}
-_REWARD = re.compile(r",? ?(完成)?(得满分|得[\d.]+分|为?(合格|达标))。?$")
+_ASIDE = re.compile(r"^(应|须|必须|要求)当?|\([^()]*\)|(完成)?(得满分|得[\d.]+分|为?(合格|达标)|不扣分)$")
+_DEDUCTION = re.compile(r"每(?:超过?|多|增加|低于?|降低?|少|减少|延迟)(.+?),?扣([\d.]+)分")
+_NO_POINTS = re.compile(r"(?:^|[,;])([^,;]+?),?(?:不得分|[得计记为][0零]分)")
+_COUNTED = re.compile(r"(\d+) ?([具套台辆支把条块顶艘部])")
+POINTS_IN_NAME = re.compile(r" ?\(共?([\d.]+) ?分\)$")
+POINTS = ("得分", "实得分", "实际得分", "考评分", "考评得分", "评估得分", "评分", "score")
 _YES_NO, _SCALE, _ENGLISH_SCALE = ("否", "是"), ("不符合", "基本符合", "符合"), ("not met", "partly met", "met")
 
 
@@ -29,7 +35,7 @@ def sheet_answers(columns: list[str]) -> tuple[str, ...]:
     """How an office's own sheet is filled in: by ticks under its answers, or by awarding points, which is ``()``."""
     if ticks := usual_answers([tidy(name) for name in columns if quality(tidy(name)) is not None]):
         return ticks
-    if match_columns(["得分", "实得分", "实际得分", "评分", "score"], columns, refuse_rivals=False):
+    if match_columns(POINTS, columns, refuse_rivals=False):
         return ()
     return _ENGLISH_SCALE if "".join(columns).isascii() else _SCALE
 
@@ -46,8 +52,19 @@ class ItemRow:
         self.row, self.headers, self.answers = row, headers, answers
         self.cells = cells = defaultdict(str, cells)
         self.unit = cells["unit"] or header_unit(cells["indicator"])
-        if answers is not None and not cells["standard"] and _is_a_standard(wanted := _REWARD.sub("", cells["guide"])):
-            cells["standard"], cells["guide"] = wanted, ""
+        if answers is None:
+            return
+        if not cells["weight"] and (points := POINTS_IN_NAME.search(tidy(cells["indicator"]))):
+            cells["weight"] = points[1]
+        wanted, *more = re.split(r",(?!\d{3})|[;。]", (cells["standard"] or cells["guide"]).rstrip("。"))
+        wanted = _ASIDE.sub("", wanted.removeprefix(tidy(cells["indicator"])))
+        if counts_harm(cells["indicator"]) and re.fullmatch(f"无|不得?(有|发生|出现)(人员?)?({HARM})(事故)?", wanted):
+            wanted = "0"
+        if _is_a_standard(wanted):
+            said = cells["standard"] or cells["guide"]
+            if cells["guide"] in ("", said):
+                cells["guide"] = said if more or "否决" in said else ""
+            cells["standard"] = wanted
 
     def indicator(self) -> Indicator:
         """The indicator, or an error that names the cell."""
@@ -125,7 +142,11 @@ class ItemRow:
                 better = better or ("high" if phrase.low else "low")
             if not self.unit and not re.fullmatch(r"[-\d.]*", amount):
                 self.unit = learn_types(pd.DataFrame({key: [amount]}), [ColumnSpec(key, "number")]).specs[0].unit
+            if counted := _COUNTED.fullmatch(amount):
+                amount, self.unit = counted[1], self.unit or counted[2]
             found[key] = self._numbers(key, [amount], self.unit)[0]
+        if "standard" in found and "limit" not in found and better:
+            found |= self._limit_in_guide(found["standard"], 1 if better == "high" else -1)
         if (
             self.unit == "%"
             and better == "high"
@@ -135,11 +156,21 @@ class ItemRow:
             found = {key: round(value * 100, 9) if value <= 1 else value for key, value in found.items()}
         return found | {"unit": self.unit, "better": better}
 
+    def _limit_in_guide(self, standard: float, sign: int) -> dict[str, float]:
+        """Where the points run out under a rule such as 每超30秒扣2分 or 超过5分钟不得分."""
+        guide, limit = self.cells["guide"], np.nan
+        if (rule := _DEDUCTION.search(guide)) and float(rule[2]) and self.cells["weight"]:
+            step = _read([re.sub("个百分点", "%", rule[1])], self.unit)[0]
+            limit = standard - sign * step * self._veto_and_weight().get("weight", 0) / float(rule[2])
+        elif rule := _NO_POINTS.search(guide):
+            phrase = read_phrase(rule[1])
+            limit = _read([phrase.low or phrase.high], self.unit)[0]
+        return {"limit": round(limit, 9)} if (standard - limit) * sign > 0 and limit >= 0 else {}
+
     def _numbers(self, key: str, texts: list[str], unit: str) -> list[float]:
         if all(re.fullmatch(r"-?\d{1,12}(\.\d+)?", text) for text in texts):
             return list(map(float, texts))
-        spec = ColumnSpec(key, "number", unit=unit.casefold())
-        values = conform(pd.DataFrame({key: texts}, dtype="str"), [spec], strict=False).frame[key]
+        values = _read(texts, unit)
         if np.isnan(values).any():
             raise self._refusal(key, "5; 10" if key == "cuts" else "5")
         return values.tolist()
@@ -161,11 +192,18 @@ class ItemRow:
         )
 
 
+def _read(texts: list[str], unit: str) -> Floats:
+    spec = ColumnSpec("x", "number", unit=unit.casefold())
+    return conform(pd.DataFrame({"x": texts}, dtype="str"), [spec], strict=False).frame["x"].to_numpy(float)
+
+
 def _is_a_standard(text: str) -> bool:
     """Whether a requirement is just an amount or a bound, such as 3分钟内, and no sentence."""
     phrase = read_phrase(text)
     if phrase.meaning != "amount":
         return phrase.meaning == "no harm"
-    amount = pd.DataFrame({"x": [phrase.low or phrase.high]}, dtype="str")
-    is_short = len(amount["x"][0]) <= 12 and bool(re.search(r"\d", text))
-    return is_short and conform(amount, [ColumnSpec("x", "number")], strict=False).frame["x"].notna().all()
+    amount = phrase.low or phrase.high
+    if phrase.low and phrase.high and phrase.low != phrase.high:
+        return False
+    is_short = len(amount) <= 12 and (bool(re.search(r"\d", text)) or phrase.low != phrase.high)
+    return is_short and bool(_COUNTED.fullmatch(amount) or not np.isnan(_read([amount], "")[0]))

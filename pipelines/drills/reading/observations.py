@@ -39,11 +39,12 @@ class Status(IntEnum):
     UNSEEN = 1  # an answer that has no order, and that no past drill gave
     NOT_APPLICABLE = 2
     VALUE = 3
-    AT_WORST = 4  # 不到6分钟: taken at its worse end
-    AT_BEST = 5  # 超过6分钟: how much worse is not known
-    MISS = 6
-    UNREADABLE = 7
-    IMPOSSIBLE = 8
+    POINTS = 4  # 得8分 for a measured item: taken as the value that earns them
+    AT_WORST = 5  # 不到6分钟: taken at its worse end
+    AT_BEST = 6  # 超过6分钟: how much worse is not known
+    MISS = 7
+    UNREADABLE = 8
+    IMPOSSIBLE = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,8 +175,15 @@ def _without_wording(cells: Cells, indicator: Indicator, spec: ColumnSpec) -> tu
 
 
 def _number(text: str, indicator: Indicator) -> tuple[Status, str]:
-    if indicator.unit in AWARDED and (points := _awarded(text, indicator.required)):
-        return Status.VALUE, points
+    if (points := _points(text, indicator)) is not None:
+        if indicator.unit in AWARDED:
+            return Status.VALUE, f"{points:g}"
+        value = _earning(points, indicator)
+        return (
+            (Status.IMPOSSIBLE, "")
+            if math.isnan(value)
+            else (Status.POINTS, f"{value:.9f}{'%' * (indicator.unit == '%')}")
+        )
     if indicator.unit and indicator.unit.casefold() not in UNITS and not indicator.unit.isascii():
         text = re.sub(rf"(?<=[\d{NUMERALS}]) ?{re.escape(indicator.unit)}", "", text)
     if is_partial_denial(indicator.name, text) or (indicator.unit in ("分钟", "秒") and is_time_of_day(text)):
@@ -209,14 +217,24 @@ def _number(text: str, indicator: Indicator) -> tuple[Status, str]:
     return Status.UNREADABLE, ""
 
 
-def _awarded(text: str, full: float) -> str:
-    """Points that are given as full marks, as none, out of the full marks or as a deduction."""
-    text = answer_of(text)
-    if found := re.fullmatch(r"扣(\d+(?:\.\d+)?)分?", text):
-        return f"{full - float(found[1]):g}"
-    if found := re.fullmatch(rf"([\d.]+)分? ?/ ?{full:g}分?", text):
-        return found[1]
-    return {"满分": f"{full:g}", "不扣分": f"{full:g}", "未扣分": f"{full:g}", "不得分": "0"}.get(text, "")
+def _points(text: str, indicator: Indicator) -> float | None:
+    """Points that are said to be points: as a number, as full marks, as none or as a deduction."""
+    if "分" not in text and "扣" not in text and "/" not in text:
+        return None
+    text, full = answer_of(text), indicator.required if indicator.unit in AWARDED else indicator.full_points
+    if found := re.fullmatch(r"(得|扣)(\d+(?:\.\d+)?)分?", text):
+        return float(found[2]) if found[1] == "得" else full - float(found[2])
+    if indicator.unit in AWARDED and (found := re.fullmatch(rf"(\d+(?:\.\d+)?)分? ?/ ?{full:g}分?", text)):
+        return float(found[1])
+    return {"满分": full, "不扣分": full, "未扣分": full, "不得分": 0}.get(text)
+
+
+def _earning(points: float, indicator: Indicator) -> float:
+    """The value, or the place among its answers, that earns these points; NaN if none does."""
+    if math.isnan(indicator.required) or not 0 <= points <= indicator.full_points or not indicator.weight:
+        return math.nan
+    worst, best = indicator.ends
+    return worst + (best - worst) * points / indicator.full_points
 
 
 def _answer(text: str, indicator: Indicator, spec: ColumnSpec) -> tuple[Status, str]:
@@ -225,6 +243,8 @@ def _answer(text: str, indicator: Indicator, spec: ColumnSpec) -> tuple[Status, 
         return Status.VALUE, text
     if meaning in ("blank", "not applicable"):
         return Status.BLANK if meaning == "blank" else Status.NOT_APPLICABLE, ""
+    if (points := _points(text, indicator)) is not None and (place := _earning(points, indicator)).is_integer():
+        return Status.VALUE, indicator.order[int(place)]
     if indicator.order and denies_harm(indicator.name):  # Under 无拥挤踩踏, 无 is a yes and 有 is a no.
         worst, best = (indicator.order[int(end)] for end in indicator.ends)
         if meaning in ("none", "no harm", "no fault"):

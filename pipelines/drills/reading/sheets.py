@@ -6,9 +6,11 @@ from pathlib import PurePath
 import pandas as pd
 from pydantic import BaseModel
 
+from pipelines.drills.indicators import AWARDED
 from pipelines.drills.model import DrillModel
 from pipelines.drills.reading.checklist import HEADERS
 from pipelines.drills.reading.forms import read_forms
+from pipelines.drills.reading.items import POINTS
 from pipelines.drills.reading.observations import Observations, Status, observe
 from pipelines.drills.reading.wording import quality, read_phrase
 from pipelines.errors import UserError
@@ -21,21 +23,8 @@ from pipelines.tables.frames import as_text
 
 # The labels of our blank sheet in both languages, and those of offices' own sheets.
 EVALUATOR = ("评估人", "Evaluator", "评估员", "评估人员", "评委", "考评员", "观察员")
-_ANSWER = (
-    "评估结果",
-    "Observed",
-    "实测值",
-    "实测",
-    "实际值",
-    "结果",
-    "评价",
-    "得分",
-    "实得分",
-    "实际得分",
-    "评分",
-    "answer",
-    "score",
-)
+_OBSERVED = ("评估结果", "Observed", "实测值", "实测", "实际值", "实际情况", "考核情况", "结果", "评价", "answer")
+_ANSWER = (*_OBSERVED, *POINTS)
 _NOTE = ("问题与说明", "Problems and notes", "备注", "存在问题", "扣分原因", "问题", "note", "notes")
 _SIGNED = re.compile(rf"(?:{'|'.join(EVALUATOR)})(?:签[名字])? ?: ?([^\s:_]+)(?=\s|$)")
 _TICK = re.compile("[√✓✔☑●○◯▲vVyY是]")
@@ -136,8 +125,7 @@ def _listed(model: DrillModel, cells: pd.DataFrame) -> pd.DataFrame:
 
 def _answers(model: DrillModel, rows: pd.DataFrame) -> dict[str, pd.Series]:
     """The column of answers, or the headers of those that are ticked; or else each evaluator's own, by its header."""
-    written = match_columns(_ANSWER, rows.columns, refuse_rivals=False)
-    answers = [rows[written[header]] for header in _ANSWER if header in written and rows[written[header]].any()]
+    written = _written(model, rows)
     ticks = [
         c for c in rows.columns if quality(tidy(c)) is not None or read_phrase(tidy(c)).meaning == "not applicable"
     ]
@@ -145,10 +133,26 @@ def _answers(model: DrillModel, rows: pd.DataFrame) -> dict[str, pd.Series]:
         said = [_ticked(row, bool(model.specs[item].categories)) for item, row in rows[ticks].iterrows()]
         marked = pd.Series(said, rows.index)
         is_ticked = (marked != "") & rows.index.map(lambda item: bool(model.specs[item].categories)).to_numpy(bool)
-        return {"": marked.where(is_ticked | (answers[0] == ""), answers[0]) if answers else marked}
-    if answers:
-        return {"": answers[0]}
+        return {"": marked.where(is_ticked | (written == ""), written)}
+    if written.any():
+        return {"": written}
     return {header: rows[header] for header in rows.columns if header.startswith(EVALUATOR) and rows[header].any()}
+
+
+def _written(model: DrillModel, rows: pd.DataFrame) -> pd.Series:
+    """What was observed, or else the points awarded. Under 得分, 10 for a timed item is 10 points and no time."""
+    headers = match_columns(_ANSWER, rows.columns, refuse_rivals=False)
+    observed, points = (
+        next((rows[headers[name]] for name in names if name in headers and rows[headers[name]].any()), None)
+        for names in (_OBSERVED, POINTS)
+    )
+    if points is None:
+        return pd.Series("", rows.index) if observed is None else observed
+    is_awarded = rows.index.isin([one.name for one in model.indicators if one.unit in AWARDED])
+    points = points.where(is_awarded, points.str.replace(r"^([\d.]+)分?$", r"得\1分", regex=True))
+    if observed is None:
+        return points
+    return observed.where((observed != "") & ~(is_awarded & (points != "")), points)
 
 
 def _ticked(cells: pd.Series, has_answers: bool) -> str:

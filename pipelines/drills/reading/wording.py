@@ -78,18 +78,15 @@ _HEDGE = re.compile(
 _AROUND = re.compile(
     r"^((实际|实测|总|共计?|疏散|只)?(用时|耗时|历时|用了)|"
     r"实际|实测|共计?|大?约为?|大概|估计|[将接]?近|差不多|"
-    r"需要|控制|在|仅|长?达到?|得|about|approx(imately|\.)?|ca\.|\(约\)|around|roughly|nearly|took|[~≈: ])+|"
+    r"需要|控制|在|仅|长?达到?|about|approx(imately|\.)?|ca\.|\(约\)|around|roughly|nearly|took|[~≈: ])+|"
     r"(左右|上下|前后|整|吧|送医|[ ,;]|or so|(全部)?(疏散|撤离|清点)?(完成|完毕)|"
     r"全部(撤离|撤出|疏散)|(到场|到达)(现场)?)+$"
 )
 _BOUNDS = [
     (side, strict, re.compile(pattern.replace("@", f"({_DIGIT}.*?)")))
     for side, strict, pattern in (
-        (
-            "high",
-            False,
-            r"(?:[不未没]得?超过?|不得?[大多高晚]于|小于或?等于|至多|最多|<=|≤|≦|≯|up to|at most|within|no more than) ?@",
-        ),
+        ("high", False, r"(?:[不未没]得?超过?|不得?[大多高晚]于|小于或?等于|至多|最多|<=|≤|≦|≯) ?@"),
+        ("high", False, r"(?:up to|at most|within|no more than) ?@"),
         ("high", True, r"(?:不到|不足|[不未]满|未达到?|[小少低]于|<|under|below|less than|fewer than) ?@"),
         ("high", False, r"@ ?(?:及?以下|[以之]?内|不到|or less|or fewer)"),
         ("low", False, r"(?:不得?[少低小]于|大于或?等于|至少|最少|>=|≥|≧|≮|at least|no less than) ?@"),
