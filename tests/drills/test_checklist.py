@@ -76,7 +76,7 @@ def test_a_requirement_in_words_gives_the_standard_and_the_limit(name, requireme
 
 
 def test_a_footnote_marks_the_vetoes_and_points_may_stand_in_a_name():
-    found = brief("评估内容,分值,备注\n*无人员伤亡,5,\n★指挥有序（15分）,,\n注：带*号的为否决项,,\n")
+    found = brief("评估内容,分值,备注\n*无人员伤亡,5,\n★指挥有序（15分）,,现场查看\n注：带*号的为否决项,,\n")
     assert [one[-2:] for one in found] == [(5, True), (15, False)]
 
 
