@@ -25,18 +25,19 @@ _VISITORS, _WAVES = 10, 8
 # The page to open, or the button to click, and what must then be shown.
 _VISIT = [
     ("", None, ""),
-    (None, "try-risk", "3,300 people"),
+    (None, "try-risk", ""),
+    ("roster", None, "3,300 people"),
     ("train", None, ""),
     (None, "Train", "Among people it had not seen"),
+    (None, "Use this model", ""),
     ("score", None, ""),
     (None, "Use the sample", "of 340 people"),
     ("", None, ""),
-    (None, "try-drills", "On drills it had not seen"),
-    ("drill-grade", None, "Grade:"),
+    (None, "try-drills", "Grade:"),
     ("", None, ""),
     (None, "try-charges", "The facts point to"),
 ]
-_EMPTY_APP = (sys.executable, "-m", "streamlit", "run", "--server.headless=true")
+_EMPTY_APP = (sys.executable, "-m", "streamlit", "run", "--logger.hideWelcomeMessage=false")
 # Notes when the server last sent anything.
 _WATCH = """const Socket = WebSocket;
 window.WebSocket = class extends Socket {
@@ -105,12 +106,15 @@ def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float,
                 officer.main.locator(".mj-answer").wait_for()
             elif title[0] == "3":
                 officer.click(_TRAIN)
+                officer.sees("Among people it had not seen")
             officer.settle()
             buttons = [
                 officer.main.get_by_test_id("stButtonGroup").locator("button", has_text=part).first for part in parts
             ]
             times = [_timed(officer, button) for _round in range(4) for button in buttons]
             found[title] = (max(times[: len(parts)]), statistics.median(times[len(parts) :]))
+            if title[0] == "3":
+                officer.click("Use this model")
         officer.page.context.close()
     return found
 
