@@ -281,6 +281,29 @@ def test_outcomes_count_only_after_the_assessment_and_within_the_limit(office):
     assert (len(followed(outcomes.ADVERSE, 3).frame), followed(outcomes.ADVERSE, 3).outcomes) == (4, 1)
 
 
+def test_a_rosters_outcomes_go_with_it_and_an_officers_stay(office):
+    rows, header = [f"{row},是" for row in FIRST], "编号,姓名,司法所,就业,年龄,是否再犯罪"
+    bring(office, 1, *rows, header=header, with_outcomes=True)
+    outcomes.record(office, person(office, "A1").id, "reoffended", day(1), "已核实")
+    monthly.remove(office, f"{day(1):%Y-%m}", "东")
+    assert sorted(outcome.person.number for outcome in outcomes.recorded(office)) == ["A1", "A3", "A4"]
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "expected"),
+    [
+        ("r.csv", "某县2025年3月花名册", dt.date(2025, 3, 1)),
+        ("花名册20250228.csv", "花名册", dt.date(2025, 2, 28)),
+        ("2024-11.csv", "花名册", dt.date(2024, 11, 1)),
+        ("2025年1季度.csv", "2025年度花名册", TODAY),
+        (f"{TODAY.year + 1}-01.csv", "花名册", TODAY),
+    ],
+)
+def test_a_roster_is_dated_by_its_title_or_its_name(name, title, expected):
+    text = "\n".join([title, "编号,姓名,司法所,就业,年龄", *FIRST])
+    assert Roster.of(Upload.of(name, text.encode())).day == expected
+
+
 def test_the_documents_hold_the_month_and_the_models_warning(office):
     bring(office, 1, *SECOND)
     found = summary(office, 1)

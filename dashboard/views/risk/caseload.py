@@ -83,11 +83,11 @@ def _bring(upload: Upload, model: RiskModel) -> None:
     text.answer(scored.headline)
     read = upload.cached("notices", lambda: table.notices_without(model.specs), model.version)
     text.notices([*read, *scored.notices, *model.warnings()])
-    own, today = work.monthly_choices, dt.date.today()
-    binding = fields.bind(own, "day", default=today)
+    own = work.monthly_choices
+    binding = fields.bind(own, "day", default=roster.day)
     day = (
         st.date_input(_("Date of the roster"), min_value=dt.date(2000, 1, 1), format="YYYY-MM-DD", width=200, **binding)
-        or today
+        or roster.day
     )
     known, named = caseload.current_rosters(office), upload.cached("units", lambda: monthly.units_in(office, roster))
     if again := [unit or _("No unit") for unit in named if unit in known and known[unit].month == f"{day:%Y-%m}"]:
@@ -139,7 +139,9 @@ def _settings(month: str, unit: str, *, is_latest: bool) -> None:
         if is_latest:
             what = _("Remove the roster for {month} ({unit})", month=month, unit=unit or _("All units"))
             if st.checkbox(text.escape(what), key=f"remove-{month}-{unit}-{office.revision}"):
-                text.hint(_("The assessments that it made go with it. Decisions, typed assessments and outcomes stay."))
+                text.hint(
+                    _("The assessments and outcomes that it made go with it. What officers decided or typed stays.")
+                )
                 if st.button(_("Remove"), type="primary", key="remove-roster"):
                     monthly.remove(office, month, unit)
                     session.tab().views.pop("left out", None)

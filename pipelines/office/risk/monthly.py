@@ -63,12 +63,14 @@ def bring(
         replaced = _remove(database, [id_of(unit, month) for unit in units])
         people.enrol(office, found.values())
         previous = {unit: one.id for unit, one in current_rosters(office).items()}
-        entries = [(id_of(unit, month), unit, month, str(day), now()) for unit in units]
+        saved_at = now()
+        entries = [(id_of(unit, month), unit, month, str(day), saved_at) for unit in units]
         database.executemany("INSERT INTO rosters VALUES (?, ?, ?, ?, ?, NULL)", entries)
         _assess(office, found, scored, day, _members(database, previous.values()))
         _list(database, found.values(), doubtful, units, previous, day)
         if with_outcomes:
-            outcomes.record_new(office, [found[row].id for row in roster.with_outcome().tolist() if row in found], day)
+            marked = [found[row].id for row in roster.with_outcome().tolist() if row in found]
+            outcomes.record_new(office, marked, day, saved_at)
         people.drop_unmentioned(database, replaced)
         office.log("changed", "roster", month, len(found))
         caseload(office, month)  # Its counts are stored now, so that the page opens at once.
@@ -201,13 +203,18 @@ def remove(office: Office, month: str, unit: str = "") -> None:
 
 
 def _remove(database: Connection, roster_ids: Sequence[str]) -> set[str]:
-    """Delete rosters with the assessments that they made, and say whom they listed."""
+    """Delete rosters with the assessments and outcomes that they made, and say whom they listed."""
     listed, ids = _members(database, roster_ids), as_list(roster_ids)
     query = f"""SELECT r.id FROM rosters CROSS JOIN listings l ON l.roster = rosters.id
         CROSS JOIN records r ON r.person = l.person AND r.day = rosters.day
         WHERE rosters.id {IN_LIST} AND r.unit = rosters.unit AND r.details ->> 'roster' = rosters.month
             AND NOT EXISTS (SELECT 1 FROM decisions WHERE record = r.id)"""
     made = as_list(one for (one,) in database.execute(query, (ids,)))
+    database.execute(
+        f"""DELETE FROM outcomes WHERE id IN (SELECT o.id FROM rosters CROSS JOIN outcomes o USING (day, saved_at)
+            CROSS JOIN listings l ON l.roster = rosters.id AND l.person = o.person WHERE rosters.id {IN_LIST})""",
+        (ids,),
+    )
     database.execute(f"DELETE FROM rosters WHERE id {IN_LIST}", (ids,))
     database.execute(f"DELETE FROM records WHERE id {IN_LIST}", (made,))
     return listed

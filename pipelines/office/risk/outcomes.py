@@ -52,20 +52,26 @@ def record(office: Office, person_id: str, kind: Kind, day: dt.date, note: str =
             raise UserError("That item has been deleted from the workspace.")
         database.execute(
             """INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET note = coalesce(nullif(?5, ''), note)""",
+            ON CONFLICT DO UPDATE SET note = coalesce(nullif(?5, ''), note), saved_at = ?7""",
             (id_of(person_id, day, kind), person_id, str(day), kind, note.strip(), office.author(author), now()),
         )
         office.log("changed", "outcome", person_id)
 
 
-def record_new(office: Office, person_ids: Iterable[str], day: dt.date) -> None:
-    """Save that some people are marked in a roster as having reoffended, unless that is known already."""
+def record_new(office: Office, person_ids: Iterable[str], day: dt.date, saved_at: str) -> None:
+    """Save that some people are marked in a roster as having reoffended, unless that is known already.
+
+    These outcomes share the roster's ``saved_at``, by which they are removed with it.
+    """
     with office.writing() as database:
-        for person_id in person_ids:
-            if not database.execute(
-                "SELECT 1 FROM outcomes WHERE person = ? AND kind = 'reoffended'", (person_id,)
-            ).get:
-                record(office, person_id, "reoffended", day, _("From the roster"))
+        database.executemany(
+            """INSERT INTO outcomes SELECT ?1, ?2, ?3, 'reoffended', ?4, ?5, ?6
+            WHERE NOT EXISTS (SELECT 1 FROM outcomes WHERE person = ?2 AND kind = 'reoffended')""",
+            (
+                (id_of(person, day, "reoffended"), person, str(day), _("From the roster"), office.author(""), saved_at)
+                for person in person_ids
+            ),
+        )
 
 
 def delete(office: Office, outcome_id: str) -> None:

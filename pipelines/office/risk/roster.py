@@ -1,9 +1,11 @@
 """Who a roster's rows are: their IDs, names and units."""
 
+import datetime as dt
 import re
 from dataclasses import dataclass
 
 import numpy as np
+from dateutil.relativedelta import relativedelta
 
 from pipelines.imputation.outcomes import names_outcome
 from pipelines.office.people import Mention, stored_number
@@ -17,6 +19,7 @@ from pipelines.tables.cells import Integers, matches
 from pipelines.tables.column import Column
 from pipelines.tables.fields import header_words
 
+_MONTH = re.compile(r"(?<!\d)(20\d\d)[年.\-_]?(1[0-2]|0[1-9]|(?<=\D)[1-9](?![\d季]))(?:[月.\-_]?([0-3]?\d))?(?!\d)")
 _UNIT_HEADERS = (r"司法所(名称)?$|(justice|township)office$", r"^(所属|管辖|受委托)(单位|乡镇|街道)$|^(unit|office)$")
 
 
@@ -51,6 +54,16 @@ class Roster:
             Mention(ids[0] if ids else "", name, unit, f"{digest} {sheet} {row} {folded(name)}", ids[1:])
             for ids, name, unit, sheet, row in rows
         ]
+
+    @property
+    def day(self) -> dt.date:
+        """The date that its title or its file's name gives, if that is in an earlier month. Otherwise today."""
+        table, today = self.upload.table, dt.date.today()
+        titles = [row.text for row in table.set_aside if row.row < table.rows[0]]
+        found = next(filter(None, map(_MONTH.search, [*titles, *self.upload.names])), None)
+        if found is None or (first := dt.date(int(found[1]), int(found[2]), 1)) >= today.replace(day=1):
+            return today
+        return first + relativedelta(day=int(found[3] or 1) or 1)
 
     @property
     def outcome(self) -> str | None:
