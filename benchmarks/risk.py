@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -218,19 +219,30 @@ def _imputation() -> Iterator[list[str]]:
         yield [title, f"{right[hidden].mean():.3f}", f"{time:.1f} s", f"{time / times[0]:.1f}x"]
 
 
-def main() -> None:
-    """Print the tables."""
-    warnings.simplefilter("ignore")  # the peers' own
+def accuracy() -> None:
+    """Print the tables that do not depend on the machine."""
     with scratch() as name:
         print_table("Risk: test AUC of `risk train`", ["Model", *COHORTS], _accuracy(Path(name)))
-        header = ["Cohort", "Peer", "Peer's test AUC", "Peer's time", "Mingjian", "Mingjian is faster by"]
-        print_table("Risk: training beside the peers", header, [*_peers(), _rpart(Path(name))])
     header = ["Training rows", "Method", *COHORTS, "Mean AUC", "Median calibration slope"]
     print_table("Risk: little data", header, _little_data())
-    print_table(
-        "Risk: our statistics beside the libraries'", ["Figures", "Ours", "scikit-learn or SciPy"], _statistics()
-    )
+
+
+def speed() -> None:
+    """Print the tables with times."""
+    with scratch() as name:
+        header = ["Cohort", "Peer", "Peer's test AUC", "Peer's time", "Mingjian", "Mingjian is faster by"]
+        print_table("Risk: training beside the peers", header, [*_peers(), _rpart(Path(name))])
+    header = ["Figures", "Ours", "scikit-learn or SciPy"]
+    print_table("Risk: our statistics beside the libraries'", header, _statistics())
     print_table("Imputation", ["Method", "Restored exactly", "Time", "Time against Mingjian's"], _imputation())
+
+
+def main() -> None:
+    """Print the parts that the command line names, or both."""
+    warnings.simplefilter("ignore")  # the peers' own
+    parts = {"accuracy": accuracy, "speed": speed}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
 
 
 if __name__ == "__main__":

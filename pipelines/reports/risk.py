@@ -44,6 +44,7 @@ class Sheet:
     final_level: str | None = None
     reason: str = ""
     awaits_confirmation: bool = False
+    unit: str = ""
 
 
 def _footer(*models: RiskModel) -> str:
@@ -84,10 +85,12 @@ def _sheet(report: Report, sheet: Sheet, explained: Explanation, note: str) -> N
         [
             (_("Person"), sheet.name[:80]),
             (_("Date"), sheet.day),
+            (_("Unit"), sheet.unit or "–"),
+            (_("Levels"), sheet.model.levels_text if sheet.model.gives_levels else "–"),
             (_("Final level"), final),
             (_("Computed level"), levels.title(explained.level)),
             (_("Total points"), "–" if explained.total is None else f"{explained.total:g}"),
-            (_("Probability (95% range)"), f"{explained.probability:.0%}" if explained.probability else "–"),
+            (_("Probability (95% range)"), f"{explained.probability:%}" if explained.probability else "–"),
         ],
         across=2,
     )
@@ -215,6 +218,7 @@ def _figures(report: Report, evidence: Evidence) -> None:
 
 
 def _errors(report: Report, evidence: Evidence, audits: Sequence[str]) -> None:
+    report.heading(_("Flagged and missed"))
     report.text(_("“Flagged” means given the highest level."))
     report.table(evidence.confusion_table())
     if evidence.calibration:

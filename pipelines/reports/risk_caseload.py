@@ -43,7 +43,17 @@ def sheet_of(record: Record, model: RiskModel) -> Sheet:
     decision = record.decision
     author, reason = (decision.author, decision.reason) if decision and record.override else (record.author, "")
     answers = record.details["answers"]
-    return Sheet(model, answers, record.title, record.day, author, record.override, reason, record.awaits_confirmation)
+    return Sheet(
+        model,
+        answers,
+        record.title,
+        record.day,
+        author,
+        record.override,
+        reason,
+        record.awaits_confirmation,
+        record.unit,
+    )
 
 
 def final_text(record: Record) -> str:
@@ -63,7 +73,7 @@ def outcomes_table(found: Sequence[Outcome]) -> pd.DataFrame:
     rows = [
         (o.day, o.person.number, o.person.name, o.person.unit, outcomes.KINDS[o.kind], o.note, o.author) for o in found
     ]
-    header = [_("Date"), _("ID"), _("Full name"), _("Unit"), _("Outcome"), _("Note"), _("Officer")]
+    header = [_("Date"), _("ID"), _("Full name"), _("Unit"), _("What happened"), _("Note"), _("Officer")]
     return pd.DataFrame([list(map(str, row)) for row in rows], columns=header, dtype="str")
 
 

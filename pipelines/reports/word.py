@@ -59,10 +59,16 @@ def _table(widths: Iterable[float], rows: Iterable[str], look: str, borders: str
     return f"<w:tbl><w:tblPr>{look}{size}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
 
 
+def _ems(text: str) -> float:
+    """About how wide a text is, with room for the widest digits of any usual font."""
+    narrow = len(text.encode("ascii", "ignore"))
+    return 0.66 * narrow + 1.1 * (len(text) - narrow)
+
+
 def _fitted_widths(texts: list[list[str]], points: float) -> list[float]:
     """Short columns, such as dates, get all that they need. Only the long ones wrap."""
-    letters = (max(len(text.encode("gb18030", "replace")) for text in column) for column in zip(*texts, strict=True))
-    needed, left = [max(count, 4) * points * 11.5 + 240 for count in letters], float(_TEXT_WIDTH)
+    ems = (max(map(_ems, column)) for column in zip(*texts, strict=True))
+    needed, left = [max(em, 2.2) * points * 20 + 240 for em in ems], float(_TEXT_WIDTH)
     for place, width in enumerate(sorted(needed)):
         if width > (share := left / (len(needed) - place)):
             return [min(width, share) for width in needed]

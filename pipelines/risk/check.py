@@ -118,7 +118,7 @@ class Check:
                     dict.fromkeys(f"{end:{form}}" for end in band.scores[[0, -1]])
                 ),
                 _("People"): f"{band.people:,}",
-                _("Had the outcome"): f"{band.rate:.0%}",
+                _("Had the outcome"): f"{band.rate:%}",
             }
             for band in reversed(self.evidence.ranking.calibration(8))
         )

@@ -18,7 +18,7 @@ from pipelines.errors import UserError
 from pipelines.i18n import Message, _
 from pipelines.risk.model import RiskModel
 from pipelines.risk.rules.levels import Levels
-from pipelines.risk.rules.numbering import uncircled, unnumbered
+from pipelines.risk.rules.numbering import unnumbered
 from pipelines.risk.rules.scale import MOST_ANSWERS, MOST_ITEMS, MOST_POINTS, Scale, ScaleAnswer, ScaleItem
 from pipelines.risk.rules.spans import Span, shared_unit, spans_of
 from pipelines.storage.source import Source
@@ -139,8 +139,9 @@ def scale_of(lines: Iterable[ScaleLine], names: Sequence[str], cuts: Sequence[fl
     by_item: dict[str, list[ScaleLine]] = {}
     above = ""
     for number, typed in enumerate(lines, start=1):
-        item, answer = (tidy(uncircled(text)) for text in (typed.item, typed.answer))
-        line = ScaleLine(unnumbered(item), answer, tidy(typed.points), tidy(typed.level), typed.row or number)
+        line = ScaleLine(
+            unnumbered(typed.item), unnumbered(typed.answer), tidy(typed.points), tidy(typed.level), typed.row or number
+        )
         above = line.item or above
         if line.answer or line.points or line.level:
             if not above or not line.answer:

@@ -215,6 +215,10 @@ def test_row_numbers_and_other_peoples_ids_are_not_the_persons(header, cells, sh
     assert bool(roster.numbers) == (shown != "甲")
 
 
+def test_thousands_of_row_numbers_are_no_ids_either():
+    assert roster_of(*(f"{n},甲,东,在业,30" for n in range(1, 3000)))[0].numbers == []
+
+
 def test_namesakes_on_the_same_row_of_two_sheets_stay_apart():
     sheet = pd.DataFrame({"姓名": ["张伟", "李娜", "王芳"], "就业": "在业", "年龄": 30})
     roster = Roster.of(Upload.of("r.xlsx", to_workbook({"东河司法所": sheet, "西岭司法所": sheet})))

@@ -162,7 +162,7 @@ def test_a_scale_copied_from_paper_with_its_marks_and_remarks_scores_a_plain_ros
     lines = [*ages, ("（二）就业", "A.无业（2分）", "2"), ("", "B.务农/工人", "0")]
     file = to_bytes(pd.DataFrame(lines, columns=["评估指标", "评分标准", "赋分"]), "xlsx")
     model = read_scale(scale_table([("", file)]), ["普管", "严管"], [3])
-    roster = pd.DataFrame({"年龄": ["24", "25", "45"], "2、就业": ["工人", "无业", "A.无业（2分）"]})
+    roster = pd.DataFrame({"年龄": [answers.split("|")[0], "25", "45"], "2、就业": ["工人", "无业", "A.无业（2分）"]})
     assert score(model, roster).total.tolist() == [3, 3, 2]
 
 

@@ -144,7 +144,14 @@ def decide(person: Assessed, explained: Explanation) -> bool:
     def sheet(watch: Watcher) -> bytes:
         decision = draft.decision(explained.level)
         one = Sheet(
-            model, explained.answers, person.title, dt.date.today(), officer, decision.override, decision.reason
+            model,
+            explained.answers,
+            person.title,
+            dt.date.today(),
+            officer,
+            decision.override,
+            decision.reason,
+            unit=person.mention.unit,
         )
         return assessment_sheets([one], watch)
 

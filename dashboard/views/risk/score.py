@@ -1,6 +1,7 @@
 """Score a new roster, and take the result away."""
 
 import datetime as dt
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -10,6 +11,7 @@ from dashboard.views.risk import inputs
 from dashboard.widgets import fields, files, text
 from dashboard.widgets.downloads import download, download_table
 from pipelines.i18n import _
+from pipelines.office.people import Mention
 from pipelines.office.risk import assessments
 from pipelines.office.risk.assessments import DecidedPeople
 from pipelines.office.risk.roster import Roster
@@ -67,7 +69,7 @@ def page() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             shown = rows[fields.page_of(len(rows), f"scores-{level}-{order}")]
             st.space("stretch")
-            _sheets(table, people, rows)
+            _sheets(roster, people, rows)
             is_saving = fields.action(
                 _("Save these {count:,} to records", count=len(rows)),
                 f"save-{roster.digest}-{model.version}",
@@ -93,20 +95,26 @@ def _listing(table: Table, people: DecidedPeople, rows: Integers) -> None:
     text.table(listed, height=380)
 
 
-def _sheets(table: Table, people: DecidedPeople, rows: Integers) -> None:
+def _sheets(roster: Upload, people: DecidedPeople, rows: Integers) -> None:
     rows = rows[~np.isin(rows, list(people.doubts))]
     first = rows[: DEMO_SHEETS if deployment.is_demo() else MOST_SHEETS]
 
-    def sheet(row: int, name: str, answers: dict[str, str]) -> Sheet:
+    def sheet(row: int, name: str, mention: Mention, answers: dict[str, str]) -> Sheet:
+        plain = Sheet(people.model, answers, name, dt.date.today(), unit=mention.unit)
         if (decision := people.overrides.get(row)) is None:
-            return Sheet(people.model, answers, name, dt.date.today())
+            return plain
         awaits = decision.awaits_confirmation(people.computed_name(row))
-        return Sheet(
-            people.model, answers, name, dt.date.today(), decision.author, decision.override, decision.reason, awaits
+        return replace(
+            plain,
+            officer=decision.author,
+            final_level=decision.override,
+            reason=decision.reason,
+            awaits_confirmation=awaits,
         )
 
     def make(watch: Watcher) -> bytes:
-        sheets = map(sheet, first.tolist(), subjects(table, first), people.take(first).answers())
+        who = subjects(roster.table, first), Roster.of(roster).mentions(first)
+        sheets = map(sheet, first.tolist(), *who, people.take(first).answers())
         return assessment_sheets(list(sheets), watch)
 
     title = (

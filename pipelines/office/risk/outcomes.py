@@ -68,7 +68,14 @@ def record_new(office: Office, person_ids: Iterable[str], day: dt.date, saved_at
             """INSERT INTO outcomes SELECT ?1, ?2, ?3, 'reoffended', ?4, ?5, ?6
             WHERE NOT EXISTS (SELECT 1 FROM outcomes WHERE person = ?2 AND kind = 'reoffended')""",
             (
-                (id_of(person, day, "reoffended"), person, str(day), _("From the roster"), office.author(""), saved_at)
+                (
+                    id_of(person, day, "reoffended"),
+                    person,
+                    str(day),
+                    _("Marked in the roster"),
+                    office.author(""),
+                    saved_at,
+                )
                 for person in person_ids
             ),
         )

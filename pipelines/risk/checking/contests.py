@@ -132,7 +132,7 @@ class Overrides:
             {
                 _("Officer's decision"): name,
                 _("People"): f"{group.people:,}",
-                _("Had the outcome"): f"{group.rate:.0%}",
+                _("Had the outcome"): f"{group.rate:%}",
                 _("Others with the same computed level"): percent(expected),
             }
             for name, group, expected in zip(

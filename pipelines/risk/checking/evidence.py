@@ -129,7 +129,7 @@ class Evidence:
                 _("Level"): self.levels.title(name),
                 _("People"): f"{group.people:,} ({group.people / len(self.rows):.0%})",
                 **({} if self.probability is None else {_("Predicted"): percent(group.expected)}),
-                _("Had the outcome"): f"{group.rate:.0%}",
+                _("Had the outcome"): f"{group.rate:%}",
                 _("Share of all outcomes"): f"{group.had / max(self.everyone.had, 1):.0%}",
             }
             for name, group in reversed(self.by_level.items())

@@ -114,7 +114,7 @@ class Audit:
             {
                 _("Group"): _("{name} (small group)", name=group.name) if group.is_small else group.name,
                 _("People"): f"{group.people:,}",
-                _("Had the outcome"): f"{group.rate:.0%}",
+                _("Had the outcome"): f"{group.rate:%}",
                 _("Predicted"): percent(group.expected),
                 _("Flagged"): f"{group.flagged:.0%}",
                 _("Wrongly flagged"): f"{group.false_positive:.0%}",

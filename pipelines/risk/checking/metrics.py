@@ -31,8 +31,11 @@ class Estimate:
         )
 
     def __format__(self, form: str) -> str:
+        """The form ``%`` is that of `percent`."""
         if math.isnan(self.value):
             return "–"
+        if form == "%":
+            return f"{percent(self.value)} ({percent(self.low)}–{percent(self.high)})"
         return f"{self.value:{form}} ({self.low:{form}}–{self.high:{form}})"
 
 
@@ -60,7 +63,7 @@ def percent(value: float | None) -> str:
     """
     if value is None or math.isnan(value):
         return "–"
-    return f"{value:.1%}" if 0 < value < 0.0995 else f"{value:.0%}"
+    return f"{value:.1%}" if 1e-9 < value < 0.0995 else f"{value:.0%}"
 
 
 def _around(value: float, variance: float) -> Estimate:

@@ -16,6 +16,7 @@ _NOT_THE_PERSON = re.compile(
     r"案件|文书|判决|(?<!被)评估|记录|[保担][证保]人|监护|联系人|责任人|家属|亲属|配偶|父|母|被害|工作人员|社工|民警|设备|手环|"
     r"^(case|record|row|assessment|guarantor|guardian|officer|victim|device)"
 )
+_COUNT = r"^[1-9]\d{0,6}$"
 _NO_ID = r"(?i)^((暂时?|尚)?[无没未待][\p{Han}]{0,3}|不适用|同上|none|nil|na|0+|x+)$"
 
 
@@ -56,9 +57,9 @@ def id_columns(table: Table) -> list[Column]:
 def _counts_rows(column: Column) -> bool:
     """1, 2, 3 are row numbers whatever their header says, and still are once rows have been deleted or sorted."""
     cells = column.cells
-    if not matches(cells.tidied[:20], r"^[1-9]\d{0,6}$").any():
+    if not matches(cells.tidied[:20], _COUNT).any():
         return False
-    is_count = cells.matching(r"^[1-9]\d{0,6}$") & (cells.counts > 0)
+    is_count = matches(cells.tidied, _COUNT) & (cells.counts > 0)
     if 2 * cells.counts[is_count].sum() <= len(cells.codes):
         return False
     return bool(np.median(cells.tidied.filter(is_count).cast("int64")) <= len(cells.codes) + 5)

@@ -15,12 +15,12 @@ from pipelines.errors import UserError
 from pipelines.i18n import Message
 from pipelines.questions import exact_text
 from pipelines.risk.rules.levels import NO_LEVEL, Levels
-from pipelines.risk.rules.numbering import uncircled, unnumbered
+from pipelines.risk.rules.numbering import MARKED, unnumbered
 from pipelines.risk.rules.spans import Span, span_of
 from pipelines.storage.model_file import Record
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import answer_key, answer_keys, natural_order
-from pipelines.tables.cells import Cells, Floats, Integers, tidy
+from pipelines.tables.cells import Cells, Floats, Integers
 from pipelines.tables.fields import label, require_columns
 from pipelines.tables.frames import as_numbers, conform
 from pipelines.tables.kinds import UNKNOWN
@@ -69,6 +69,8 @@ class ScaleItem(Record):
     def tick(self, cells: Cells, numbers: Floats | None) -> tuple[pd.Categorical, pd.Categorical]:
         """What each cell says, and the answer that it is: by its words, by its number, or as part of a wider one."""
         said, values = cells.tidied.to_pylist(), np.full(len(cells.texts), np.nan)
+        for i in np.flatnonzero(cells.matching(MARKED, tidied=False)).tolist():
+            said[i] = unnumbered(cells.texts[i].as_py())
         places = _places(said, self.texts)
         if (words := [_words(text) for text in self.texts]) != list(self.texts) and len(set(words)) == len(words):
             places = np.where(places < 0, _places(said, words), places)
@@ -106,8 +108,8 @@ def _places(said: Sequence[str], texts: Sequence[str]) -> Integers:
 
 
 def _words(answer: str) -> str:
-    """An answer as a roster would have it: A.务农(2分) is 务农, and 青年(18-35岁) is 青年."""
-    return re.sub(r"(?<=.) ?\(([+-]?[\d.]+分|[^()]*\d[^()]*岁[^()]*)\)$", "", unnumbered(answer))
+    """An answer as a roster would have it: 务农(2分) is 务农, and 青年(18-35岁) is 青年."""
+    return re.sub(r"(?<=.) ?\(([+-]?[\d.]+分|[^()]*\d[^()]*岁[^()]*)\)$", "", answer)
 
 
 def _takes_in(answer: str, text: str) -> bool:
@@ -189,7 +191,7 @@ class Scale(Record):
     def read(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[Message]]:
         """What a raw frame says for each item, the listed answer that this is, and notices on the reading."""
         frame = frame.rename(columns=str)
-        plain = {name: unnumbered(tidy(uncircled(name))) for name in frame if name not in self.columns}
+        plain = {name: unnumbered(name) for name in frame if name not in self.columns}
         plain = {name: own for name, own in plain.items() if own in self.columns and own not in frame}
         frame = frame.rename(columns=plain) if len(set(plain.values())) == len(plain) else frame
         headers = require_columns(self.columns, frame.columns)

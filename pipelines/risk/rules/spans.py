@@ -11,7 +11,6 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from pipelines.risk.rules.numbering import unnumbered
 from pipelines.storage.model_file import Record
 from pipelines.tables.categories import band_of
 from pipelines.tables.cells import Floats, Mask, tidy
@@ -91,7 +90,6 @@ def spans_of(texts: Sequence[str], unit: str) -> list[Span | None]:
 
     Where several answers are a word with a range in brackets, as in 青年(18-35岁), those are their spans.
     """
-    texts = list(map(unnumbered, texts))
     spans = [None if re.match(r"0\d", text) else span_of(text, unit) for text in texts]
     parts = [found.groups() if (found := _REMARK.fullmatch(text)) else ("", "") for text in texts]
     before, inside = ([span_of(part, unit) if part else None for part in side] for side in zip(*parts, strict=True))
