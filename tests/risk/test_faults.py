@@ -75,6 +75,18 @@ def test_copies_of_people_cannot_fake_accuracy(identity):
     assert ("2,400 rows seem to be 400 people" if "changing" in identity else "rows are copies") in texts(study.notices)
 
 
+@pytest.mark.parametrize("changing", [["月份"], ["年龄"], ["月份", "走访"]])
+def test_monthly_rows_of_people_with_no_id_or_name_cannot_fake_accuracy(changing):
+    once, random = people(400, signal=0), np.random.default_rng(2)
+    months = [
+        {"月份": month, "年龄": once["年龄"] + month // 2, "走访": random.choice(["是", "否"], 400)}
+        for month in range(6)
+    ]
+    study = study_of(pd.concat([once.assign(**{name: month[name] for name in changing}) for month in months]))
+    assert not study.result("scorecard").model.gives_levels
+    assert "Each person's rows were kept on one side" in texts(study.notices)
+
+
 def test_different_people_who_agree_in_a_few_columns_are_not_copies():
     frame = people()[["年龄", "是否有前科", TARGET]]
     study = study_of(frame.assign(再犯罪间隔=np.where(frame[TARGET] == "是", frame.index, None), 周岁=frame["年龄"]))

@@ -16,6 +16,8 @@ from pipelines.tables.column import Column
 from pipelines.tables.fields import find_column
 
 _MOST_ROWS = 50_000
+_MOST_COLUMNS = 100
+_MOST_SET_ASIDE = 2
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,19 @@ def find_people(table: Table, target: str, outcome: KnownOutcomes, person: str |
         }
         same = _combined(list(answers.values()), len(rows))
         are_copies = people is not None
-        if person is None and same.max() + 1 < len(rows):
+        near = _near_copies(answers, had) if people is None and person is None else None
+        if person is None and (near is not None or same.max() + 1 < len(rows)):
             # A column that gives the outcome away would make any two people who agree in it share their outcome.
             reasons = reasons_to_exclude(table.frame.take(rows), [table.columns[name].spec for name in answers], had)
-            known = [codes for name, codes in answers.items() if reasons.get(name) not in LEAKS]
-            alike, by_chance = _combined(known, len(rows)), _repeats_by_chance(known, len(rows))
+            known = {name: codes for name, codes in answers.items() if reasons.get(name) not in LEAKS}
+            columns = list(known.values())
+            alike, by_chance = _combined(columns, len(rows)), _repeats_by_chance(columns, len(rows))
             if _are_copies(alike, by_chance, had):
-                people = alike if people is None else _linked(people, alike)
+                people = _linked(people, alike)
                 # Where answers are so few that strangers often agree too, such rows are only kept together.
                 are_copies = are_copies or by_chance < 0.3 * len(rows)
+            if near is not None and (near := _near_copies(known, had)) is not None:
+                people = _linked(people, near)
         if people is not None and are_copies:
             key = _combined([people, same, had], len(rows))
             kept = np.unique(key, return_index=True)[1]
@@ -88,8 +94,10 @@ def _combined(columns: list[Integers], rows: int) -> Integers:
     return pd.factorize(key)[0]
 
 
-def _linked(first: Integers, second: Integers) -> Integers:
+def _linked(first: Integers | None, second: Integers) -> Integers:
     """Rows are one person if either numbering says so."""
+    if first is None:
+        return second
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -149,6 +157,34 @@ def _repeats_by_chance(answers: list[Integers], rows: int) -> int:
     """How many rows would repeat another if each column were shuffled."""
     random = np.random.default_rng(0)
     return rows - int(_combined([random.permutation(codes) for codes in answers], rows).max()) - 1
+
+
+def _near_copies(answers: dict[str, Integers], had: Integers) -> Integers | None:
+    """A number for each person, if many rows are copies but for a few columns, such as the month or the age.
+
+    Columns are set aside one at a time, each the one that leaves the most repeats beyond chance.
+    """
+    if not 3 <= len(answers) <= _MOST_COLUMNS:
+        return None
+    random, rows, found = np.random.default_rng(0), len(had), None
+    # A row's key is the sum of a random number for each of its answers, so a column is set aside by subtracting.
+    real = [random.integers(2**40, size=codes.max() + 2).take(codes) for codes in answers.values()]
+    shuffled = [random.permutation(codes) for codes in real]
+    for _aside in range(min(_MOST_SET_ASIDE, len(real) - 2)):
+        key, by_luck = sum(real), sum(shuffled)
+        repeats = np.array(
+            [
+                [rows - len(pd.unique(key - a)), rows - len(pd.unique(by_luck - b))]
+                for a, b in zip(real, shuffled, strict=True)
+            ]
+        )
+        joins_many = repeats[:, 0] - (rows - len(pd.unique(key))) >= 0.1 * rows
+        best = int(np.lexsort((repeats[:, 0] - repeats[:, 1], joins_many))[-1])
+        alike = pd.factorize(key - real.pop(best))[0]
+        del shuffled[best]
+        if joins_many[best] and _are_copies(alike, repeats[best, 1], had):
+            found = alike
+    return found
 
 
 def _are_copies(same: Integers, by_chance: int, had: Integers) -> bool:
