@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.client import Client, client
 from benchmarks.harness import MINGJIAN, print_table, process, scratch, seconds
 from dashboard.deployment import Deployment
-from pipelines.office import records
+from pipelines.office import files, records
 from pipelines.office.access import Office
 from pipelines.office.decisions import Decision
 from pipelines.office.risk import assessments
@@ -93,6 +93,17 @@ def _commands(folder: Path, office: Office) -> Iterator[list[object]]:
     yield ["Deleting a record, which rewrites the file", f"{seconds(lambda: records.delete(office, gone)):.2f} s"]
 
 
+def _large_backup(folder: Path) -> Iterator[list[object]]:
+    """Random bytes do not shrink, so the backup is as large as the workspace."""
+    office, backup, restored = Office(FileWorkspace(folder / "large")), folder / "large-backup", folder / "large-again"
+    for number in range(12):
+        files.keep(office, "risk", f"{number}.xlsx", str(number), np.random.default_rng(number).bytes(100 * 2**20))
+    yield ["`records backup`", process(*MINGJIAN, "records", "backup", "-o", backup, "--workspace", folder / "large")]
+    yield ["`records restore`", process(*MINGJIAN, "records", "restore", backup, "--workspace", restored)]
+    again = Office(FileWorkspace(restored))
+    assert all(files.read(again, kept.id) == files.read(office, kept.id) for kept in files.kept_files(office))
+
+
 def main() -> None:
     """Print the tables."""
     with scratch() as name:
@@ -102,6 +113,7 @@ def main() -> None:
         print_table("A click on Records", ["Click", "200 assessments", "200,000", "Ratio"], clicks)
         megabytes = offices[1].workspace.path.stat().st_size / 2**20
         print_table(f"200,000 assessments, {megabytes:.0f} MB", ["Task", "Cost"], _commands(folder, offices[1]))
+        print_table("1,200 MB of kept files", ["Task", "Cost"], _large_backup(folder))
 
 
 if __name__ == "__main__":
