@@ -96,6 +96,31 @@ def test_a_log_that_ends_with_an_unfinished_evacuation_is_a_miss():
     assert span.answer == "未完成"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "评估项目,评估内容,分值\n准备,方案,30\n,物资,\n实施,疏散,70\n",
+        "评估项目,评估内容,备注\n准备（30分）,方案,\n,物资,\n实施（70分）,疏散,\n",
+        "评估内容,分值,备注\n一、准备,30,\n方案,,查看\n物资,,查看\n二、实施,70,\n疏散,,查看\n",
+    ],
+)
+def test_points_that_a_section_has_once_are_shared_among_its_items(text):
+    assert [one.weight for one in standards(text).indicators] == [15, 15, 70]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("准备,方案,\n,物资,30\n", "Row 2 gives no points for 方案"),
+        ("准备,方案,30\n加分项,有创新,5\n", "Row 3, 有创新: points that are added"),
+        ("准备,方案,30\n其他,迟到,-5\n", "Row 3, 迟到: points that are added"),
+    ],
+)
+def test_points_that_would_be_guessed_at_are_refused(rows, cause):
+    with pytest.raises(UserError, match=cause):
+        standards("评估项目,评估内容,分值\n" + rows)
+
+
 def test_our_own_table_keeps_every_row_and_a_blank_section():
     rows = "".join(f"{name},high,{section},否;是\n" for name, section in (("签字", "甲"), ("日期", ""), ("合计", "乙")))
     assert [found[:2] for found in brief("indicator,better,section,order\n" + rows)] == [

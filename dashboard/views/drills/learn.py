@@ -49,7 +49,9 @@ def _offer_saved_drills(work: DrillWork) -> None:
             session.tab().cached("expert graded", lambda: expert_graded(session.office()))[:4]
         ):
             label = _(
-                "Use the {count:,} saved drills that experts graded: {name}", count=len(saved.drills), name=saved.title
+                "Use the saved drills that experts graded ({count:,}): {name}",
+                count=len(saved.drills),
+                name=saved.title,
             )
             if st.button(text.escape(label), icon=":material/history:", key=f"saved-drills-{number}"):
                 work.learn_from(saved, session.desk().model(DrillModel, saved.model))

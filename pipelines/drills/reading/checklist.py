@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 import pandas as pd
 
@@ -86,13 +87,36 @@ def read_indicators(frame: pd.DataFrame) -> list[Indicator]:
             present=join(frame.columns, most=20),
         )
     answers = None if "better" in headers else sheet_answers(list(frame.columns))
-    rows = _item_rows(as_text(frame).fillna(""), headers)
-    return _named_apart([ItemRow(row, cells, headers, answers).indicator() for row, cells in rows])
+    rows = [ItemRow(row, cells, headers, answers) for row, cells in _item_rows(as_text(frame).fillna(""), headers)]
+    if answers is not None:
+        _share_points(rows)
+    return _named_apart([row.indicator() for row in rows])
+
+
+def _share_points(rows: list[ItemRow]) -> None:
+    """Points that a section has once, by its name or in a merged cell, are shared evenly. No other may be blank."""
+    weighed = [row for row in rows if row.cells["weight"] or not row.is_veto]
+    for _section, group in groupby(weighed, lambda row: row.cells["section"]):
+        first, *others = items = list(group)
+        points = (first.cells["weight"] or first.cells["section points"]).removesuffix("分")
+        is_once = not any(row.cells["weight"] for row in others) and (first.cells["section"] or not others)
+        if is_once and re.fullmatch(r"\d+(\.\d+)?", points):
+            for row in items:
+                row.cells["weight"] = f"{float(points) / len(items):.12g}"
+    blank = [row for row in weighed if not row.cells["weight"]]
+    if 0 < len(blank) < len(weighed):
+        raise UserError(
+            "Row {row} gives no points for {name}, and other items have theirs. Fill them in, or delete the row.",
+            row=blank[0].row,
+            name=blank[0].cells["indicator"],
+        )
+    for row in rows if weighed and not blank else ():
+        row.cells["weight"] = row.cells["weight"] or "0"
 
 
 def _item_rows(text: pd.DataFrame, headers: dict[str, str]) -> Iterator[tuple[object, dict[str, str]]]:
     """Each item's cells with its section, which may stand in a heading row or a merged cell. Totals are passed over."""
-    is_own_sheet, section = "better" not in headers, ""
+    is_own_sheet, section, points = "better" not in headers, "", ""
     carries_on = is_own_sheet or _is_merged(text, headers.get("section"))
     veto_mark = _VETO_MARK.search(tidy(" ".join(dict.fromkeys(text.to_numpy().ravel()))))
     for row, typed in zip(text.index, text.to_dict("records"), strict=True):
@@ -108,11 +132,20 @@ def _item_rows(text: pd.DataFrame, headers: dict[str, str]) -> Iterator[tuple[ob
         ):
             continue
         is_alone = is_own_sheet and len(said) == 1 and "weight" in headers and not re.search("[:。]", said[0])
+        is_alone &= not ("section" in headers and cells["indicator"])  # an item whose other cells are merged
         if is_alone or (_HEADING.match(said[0]) and said[1:] in ([], [cells.get("weight")])):
-            section, carries_on = POINTS_IN_NAME.sub("", said[0]), True
+            (section, points), carries_on = _named_section(said[0]), True
+            points = points or "".join(said[1:])
         elif cells["indicator"]:
-            section = POINTS_IN_NAME.sub("", cells.get("section", "")) or (section if carries_on else "")
-            yield row, cells | {"indicator": " ".join(typed[headers["indicator"]].split()), "section": section}
+            if cells.get("section") or not carries_on:
+                section, points = _named_section(cells.get("section", ""))
+            name = " ".join(typed[headers["indicator"]].split())
+            yield row, cells | {"indicator": name, "section": section, "section points": points}
+
+
+def _named_section(heading: str) -> tuple[str, str]:
+    points = POINTS_IN_NAME.search(heading)
+    return (heading[: points.start()], points[1]) if points else (heading, "")
 
 
 def indicators_table(indicators: Iterable[Indicator]) -> pd.DataFrame:

@@ -25,6 +25,7 @@ _TICKS = {"可控": "是", "不可控": "否", "否决": "是", "一票否决": 
 _ASIDE = re.compile(r"^(应|须|必须|要求)当?|\([^()]*\)|(完成)?(得满分|得[\d.]+分|为?(合格|达标)|不扣分)$")
 _DEDUCTION = re.compile(r"每(?:超过?|多|增加|低于?|降低?|少|减少|延迟)(.+?),?扣([\d.]+)分")
 _NO_POINTS = re.compile(r"(?:^|[,;])([^,;]+?),?(?:不得分|[得计记为][0零]分)")
+_BONUS = re.compile(r"(.{1,3}[、.])?([加扣减]分项目?|附加分)")
 _COUNTED = re.compile(r"(\d+) ?([具套台辆支把条块顶艘部])")
 POINTS_IN_NAME = re.compile(r" ?\(共?([\d.]+) ?分\)$")
 POINTS = ("得分", "实得分", "实际得分", "考评分", "考评得分", "评估得分", "评分", "score")
@@ -76,6 +77,13 @@ class ItemRow:
         found |= self._marking(better, found.get("weight"))
         if self.answers is not None and not found["better"]:
             found["better"] = known.better or ("low" if Indicator(name=known.name, unit=self.unit).is_time else None)
+        if self.answers is not None and (found.get("weight", 0) < 0 or _BONUS.fullmatch(cells["section"])):
+            raise UserError(
+                "Row {row}, {name}: points that are added to or taken off the total cannot be marked. "
+                "Delete the row, or give it a share of the total.",
+                row=self.row,
+                name=cells["indicator"],
+            )
         if cells["cuts"]:
             cuts = self._numbers("cuts", re.split(r"[;,、 ]+", cells["cuts"].strip(";,、")), self.unit)
             found["cuts"] = sorted(set(cuts))
@@ -87,12 +95,20 @@ class ItemRow:
             **found | {key: cells[key] for key in ("section", "guide", "from_event", "to_event")},
         )
 
+    @property
+    def _says_veto(self) -> bool:
+        words = " ".join(self.cells[key] for key in ("weight", "guide", "indicator", "section"))
+        return self.answers is not None and bool(re.search("(?<![非不])否决", words))
+
+    @property
+    def is_veto(self) -> bool:
+        """Whether it is ticked as a veto, or its wording says so."""
+        return self._is_yes("veto", False) or self._says_veto
+
     def _veto_and_weight(self) -> dict[str, Any]:
         cells = self.cells
-        words = " ".join(cells[key] for key in ("weight", "guide", "indicator", "section"))
-        says_veto = self.answers is not None and bool(re.search("(?<![非不])否决", words))
-        found: dict[str, Any] = {"veto": self._is_yes("veto", False) or says_veto}
-        if says_veto and not re.search(r"\d", cells["weight"]):
+        found: dict[str, Any] = {"veto": self.is_veto}
+        if self._says_veto and not re.search(r"\d", cells["weight"]):
             found["weight"] = 0
         elif cells["weight"]:
             found["weight"] = self._numbers("weight", [re.sub("[分%]$", "", cells["weight"])], "")[0]
