@@ -119,6 +119,18 @@ class Indicator(Record):
                 return _("{m} min {s} s", m=minutes, s=seconds) if minutes else _("{s} s", s=seconds)
         return f"{round(value, 6) + 0.0:.10g}{' ' if unit.isalpha() and unit.isascii() else ''}{unit}"
 
+    def shortened(self, value: float) -> float:
+        """A mean with no short form, rounded the worse way so that it never seems to meet a standard that it missed.
+
+        >>> rate = Indicator(name="x", unit="%", better="high")
+        >>> rate.shortened(94.996667), rate.shortened(94.125)
+        (94.99, 94.125)
+        """
+        if not 0.1 <= abs(value) < math.inf or round(value, 3) == value:
+            return value
+        steps = 60 if UNITS.get(self.unit) == ("time", 1) else 100 if abs(value) >= 1 else 1000
+        return self.sign * math.floor(round(self.sign * value * steps, 4)) / steps
+
     def is_utmost(self, value: float) -> bool:
         """Whether nothing could be better, as with 100% or no casualties."""
         return value == 0 if self.sign < 0 else value == 100 and self.unit == "%"

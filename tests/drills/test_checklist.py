@@ -3,7 +3,7 @@ import pytest
 from pipelines.drills.drill import Drill
 from pipelines.drills.reading.checklist import indicators_table, read_indicators
 from pipelines.drills.reading.events import read_log, spans, timeline
-from pipelines.drills.reading.sheets import read_sheets
+from pipelines.drills.reading.sheets import Sheet, read_sheets
 from pipelines.drills.standards import EXAMPLES, example
 from pipelines.errors import UserError
 from tests.drills.helpers import raw, standards
@@ -88,6 +88,14 @@ def test_points_written_for_a_measured_item_are_points_and_no_measurement():
         for cells in (("40", "1", "20"), ("2", "90秒", "扣5分"), ("41", "1", "20"))
     ]
     assert scores == [100, 37, None]
+
+
+def test_evaluators_means_are_shown_short_and_never_better_than_they_are():
+    model = standards("评估内容,评分标准\n疏散用时,≤3分钟\n到位率,≥95%\n")
+    sheets = [
+        Sheet(answers={"疏散用时": time, "到位率": rate}) for time, rate in [("3", "95")] * 2 + [("181秒", "94.99")]
+    ]
+    assert Drill(sheets=sheets).review(model).values == {"疏散用时": "3 min 1 s", "到位率": "94.99%"}
 
 
 def test_a_log_that_ends_with_an_unfinished_evacuation_is_a_miss():

@@ -84,7 +84,12 @@ def read(indicator, texts):
         (TIME, Status.AT_WORST, 2, "一两分钟|一到二分钟|控制在2分钟以内|1分20秒-2分|2分钟以内（较快）|2分钟 以内"),
         (TIME, Status.MISS, math.inf, "4分钟，2人未撤出|3分钟（尚有学生滞留）|3分钟（中途停止）|3分钟（不合格）"),
         (TIME, Status.BLANK, None, "没掐表|忘记计时|未考核"),
-        (TIME, Status.UNREADABLE, None, "3分钟（部分班级）|3分钟（预计）|3分钟（清点未完成）|超时2分钟|9:03:20"),
+        (
+            TIME,
+            Status.UNREADABLE,
+            None,
+            "3分钟（部分班级）|3分钟（预计）|3分钟（清点未完成）|超时2分钟|9:03:20|2人轻伤",
+        ),
         (RATE, Status.VALUE, 96, "百分之九十六|96%（2人未参加）|48/50（96%）|50人中48人|应到50人，实到48人，请假2人"),
         (RATE, Status.VALUE, 50, "一半|5成|二分之一"),
         (HURT, Status.VALUE, 1, "轻伤1人，已送医|1名学生下楼时摔倒擦伤|1人中暑"),

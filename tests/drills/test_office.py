@@ -105,6 +105,15 @@ def test_the_register_compares_units_and_knows_what_recurs_and_what_is_due(offic
     assert [due.unit for due in whole.due(office) if due.is_soon] == ["东河镇"]
 
 
+def test_an_override_does_not_change_the_order_of_the_registers_grades(office):
+    saved(office, "二中", 10, "8")
+    lowered = saved(office, "一中", 10, "4")
+    lowered.decision.choose("中", "优")
+    lowered.decision.reason = "出口上锁"
+    evaluations.save(office, lowered, MODEL)
+    assert register(office).grade_counts().index.tolist() == ["良", "中"]
+
+
 def test_a_unit_that_never_drilled_is_due(office):
     saved(office, "东河镇/一中", 10, "4")
     saved(office, "三中", 10, "说不清")

@@ -45,7 +45,7 @@ def as_words(observed: Observations, targets: Targets, *, bounds: bool) -> pa.Ar
     """Each change as a phrase. With ``bounds``, any value beyond the target would do as well."""
 
     def start(item: int, value: float | str) -> str:
-        current = value if isinstance(value, str) else observed.value_text(item, value)
+        current = value if isinstance(value, str) else observed.seen_text(item, value)
         indicator = observed.indicators[item]
         if indicator.order:
             return _("“{name}” from “{current}”", name=indicator.name, current=current)

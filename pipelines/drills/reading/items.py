@@ -25,6 +25,7 @@ _TICKS = {"可控": "是", "不可控": "否", "否决": "是", "一票否决": 
 _ASIDE = re.compile(r"^(应|须|必须|要求)当?|\([^()]*\)|(完成)?(得满分|得[\d.]+分|为?(合格|达标)|不扣分)$")
 _DEDUCTION = re.compile(r"每(?:超过?|多|增加|低于?|降低?|少|减少|延迟)(.+?),?扣([\d.]+)分")
 _NO_POINTS = re.compile(r"(?:^|[,;])([^,;]+?),?(?:不得分|[得计记为][0零]分)")
+_VETO = "(?<![非不])否决"
 _BONUS = re.compile(r"(.{1,3}[、.])?([加扣减]分项目?|附加分)")
 _COUNTED = re.compile(r"(\d+) ?([具套台辆支把条块顶艘部])")
 POINTS_IN_NAME = re.compile(r" ?\(共?([\d.]+) ?分\)$")
@@ -63,8 +64,10 @@ class ItemRow:
             wanted = "0"
         if _is_a_standard(wanted):
             said = cells["standard"] or cells["guide"]
+            if re.search(_VETO, said):
+                cells["veto"] = "是"
             if cells["guide"] in ("", said):
-                cells["guide"] = said if more or "否决" in said else ""
+                cells["guide"] = said if more else ""
             cells["standard"] = wanted
 
     def indicator(self) -> Indicator:
@@ -98,7 +101,7 @@ class ItemRow:
     @property
     def _says_veto(self) -> bool:
         words = " ".join(self.cells[key] for key in ("weight", "guide", "indicator", "section"))
-        return self.answers is not None and bool(re.search("(?<![非不])否决", words))
+        return self.answers is not None and bool(re.search(_VETO, words))
 
     @property
     def is_veto(self) -> bool:

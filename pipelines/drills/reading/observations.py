@@ -15,7 +15,7 @@ import pyarrow as pa
 from pipelines.drills.indicators import AWARDED, Indicator
 from pipelines.drills.reading.failures import counts_harm, says_failure
 from pipelines.drills.reading.presets import denies_harm, usual_answers
-from pipelines.drills.reading.wording import answer_of, is_partial_denial, is_time_of_day, quality, read_phrase
+from pipelines.drills.reading.wording import HARM, answer_of, is_partial_denial, is_time_of_day, quality, read_phrase
 from pipelines.i18n import Message, _
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import find_answer, natural_order
@@ -96,11 +96,15 @@ class Observations:
             return answers[math.floor(value) if indicator.sign > 0 else math.ceil(value)]
         return indicator.text(value)
 
+    def seen_text(self, item: int, value: float) -> str:
+        """`value_text` for what was observed, which may be the mean of several evaluators' values."""
+        return self.value_text(item, self.indicators[item].shortened(value))
+
     def text(self, item: int, drill: int) -> str:
         """A cell as reports show it."""
         status = self.status[item, drill]
         if status == Status.VALUE:
-            return self.value_text(item, self.values[item, drill])
+            return self.seen_text(item, self.values[item, drill])
         if status in (Status.BLANK, Status.NOT_APPLICABLE):
             return _("not observed") if status == Status.BLANK else _("not applicable")
         return self.typed(item, drill)
@@ -209,7 +213,7 @@ def _number(text: str, indicator: Indicator) -> tuple[Status, str]:
             return Status.VALUE, "100%"
         case "ratio" if indicator.is_share:
             return Status.VALUE, phrase.low
-        case "amount":
+        case "amount" if not ((indicator.is_time or indicator.is_share) and re.match(f"[^(,;]*({HARM}|[死伤])", text)):
             worse, better = (phrase.low, phrase.high)[:: indicator.sign]
             if worse == better:
                 return Status.VALUE, text if worse == text.casefold() else worse

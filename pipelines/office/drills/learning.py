@@ -67,8 +67,9 @@ class ExpertGraded:
 
     @property
     def title(self) -> str:
-        """Their commonest plan or name."""
-        return Counter(record.plan or record.name for record, _grade in self.drills).most_common(1)[0][0]
+        """Their commonest plan, or if none has one, their commonest name."""
+        plans = Counter(record.plan for record, _grade in self.drills if record.plan)
+        return (plans or Counter(record.name for record, _grade in self.drills)).most_common(1)[0][0]
 
     @property
     def model(self) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 from dateutil.relativedelta import relativedelta
 
+from pipelines.drills.learning.history import usual_order
 from pipelines.errors import UserError
 from pipelines.office import actions
 from pipelines.office.access import Office
@@ -84,9 +85,11 @@ class Register:
         return [action for action in self.actions if action.is_overdue]
 
     def grade_counts(self) -> pd.Series:
-        """How many drills got each grade, in order of their scores."""
+        """How many drills got each grade: well-known grades best first, and others in order of their scores."""
         by_grade = self.drills.groupby("grade")["score"].agg(["size", "mean"])
-        return by_grade.sort_values("mean", ascending=False, kind="stable")["size"]
+        counts = by_grade.sort_values("mean", ascending=False, kind="stable")["size"]
+        usual = [name for name in usual_order(list(counts.index)) or () if name in counts.index]
+        return counts[usual] if len(usual) == len(counts) else counts
 
     def by_unit(self, whole: "Register") -> pd.DataFrame:
         """Each unit's drills, best mean first. The drill before, for ``change``, and the others come from ``whole``."""

@@ -144,7 +144,8 @@ def _problems(report: Report, evaluation: Evaluation, found: Review) -> None:
     if rows and found.grade:
         report.text(_("Targets for next time"), bold=True, leads=True)
         report.table(found.targets_table())
-        report.bullets(found.out_of_reach)
+        if not (evaluation.decision and evaluation.decision.override):  # These speak of the computed grade.
+            report.bullets(found.out_of_reach)
 
 
 def _conclusion(report: Report, evaluation: Evaluation, found: Review) -> None:
