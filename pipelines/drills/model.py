@@ -12,7 +12,6 @@ import pandas as pd
 from pydantic import NonNegativeInt
 
 from pipelines.drills.indicators import Indicator
-from pipelines.drills.reading.failures import counts_harm
 from pipelines.drills.rule import METHODS, Ceiling, Rule
 from pipelines.errors import UserError
 from pipelines.i18n import _, join
@@ -111,8 +110,8 @@ class DrillModel(SavedModel):
         """A ceiling in words."""
         one = self.indicators[list(self.specs).index(ceiling.name)]
         said = {"name": one.name, "grade": self.grade_of(ceiling.rank), "value": one.text(ceiling.beyond or 0)}
-        if ceiling.beyond is None and counts_harm(one.name):
-            return _("at most {grade} if {name} reports any harm", **said)
+        if ceiling.beyond is None and self.specs[one.name].categories:
+            return _("at most {grade} if {name} reports harm or an unfinished evacuation", **said)
         if ceiling.beyond is None:
             return _("at most {grade} if {name} is not achieved", **said)
         if one.is_time:

@@ -127,7 +127,8 @@ def _finish(work: DrillWork, draft: DrillDraft, found: Review) -> None:
         title = _("Correct the saved drill") if seems_another else _("Save to records")
         is_saving = fields.action(title, f"save-{draft.id}", icon=":material/save:", type="primary")
         if seems_another and fields.action(_("Save as another drill"), f"save-another-{draft.id}"):
-            draft, is_saving = inputs.change_form(work.save_as_another), True
+            inputs.change_form(work.save_as_another)
+            draft, is_saving = inputs.form(), True
         for label, name, code in (
             (_("Report in Chinese"), "演练评估报告", "zh"),
             (_("Report in English"), "drill report", "en"),

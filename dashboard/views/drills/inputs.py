@@ -34,12 +34,12 @@ def form() -> DrillDraft:
     return own.form
 
 
-def change_form(change: Callable[..., object], *arguments: object) -> DrillDraft:
+def change_form(change: Callable[..., object], *arguments: object) -> None:
     """Call one of the work's methods that put another drill on the form, and show that one in this tab."""
     form()
     change(*arguments)
     del session.tab().views[_FORM]
-    return form()
+    form()
 
 
 HISTORY = files.Offer(

@@ -35,8 +35,8 @@ def mistakes(sheets: Observations, drill_of: Integers) -> Iterator[Said]:
     """Each cell that is unreadable or impossible, and what to write there."""
     for item in np.flatnonzero(sheets.status.max(axis=1, initial=0) >= Status.UNREADABLE).tolist():
         indicator, rows = sheets.indicators[item], np.flatnonzero(sheets.status[item] >= Status.UNREADABLE)
-        if indicator.order:
-            hint = _("Write one of {answers}, or 不适用.", answers=list(indicator.order))
+        if answers := sheets.specs[indicator.name].categories:
+            hint = _("Write one of {answers}, or 不适用.", answers=list(answers))
         else:
             example = indicator.text(3.5 if indicator.is_time else 95 if indicator.unit == "%" else 2)
             hint = _("Write a value such as {example}, or 未完成 or 不适用.", example=example)
@@ -107,7 +107,8 @@ def remarks(grader: Grader, observed: Observations, marks: Marks) -> Iterator[Sa
         yield _naming(observed, status == Status.BLANK, _("Not observed: {names}.", names=_NAMES))
         return
     absent = dict(zip(observed.specs, status <= Status.NOT_APPLICABLE, strict=True))
-    yield _naming(observed, (status == Status.BLANK) & ~marks.graded, _("Not observed: {names}.", names=_NAMES))
+    matters = np.isin(list(observed.specs), [ceiling.name for ceiling in grader.ceilings])[:, None] | ~marks.graded
+    yield _naming(observed, (status == Status.BLANK) & matters, _("Not observed: {names}.", names=_NAMES))
     for item in rule.card.items if rule.card else ():
         if any(item.points):
             name, points = item.columns[0], item.points[-1]

@@ -13,9 +13,17 @@ import pandas as pd
 import pyarrow as pa
 
 from pipelines.drills.indicators import AWARDED, Indicator
-from pipelines.drills.reading.failures import counts_harm, says_failure
+from pipelines.drills.reading.failures import counts_harm, is_unclear, says_failure
 from pipelines.drills.reading.presets import denies_harm, usual_answers
-from pipelines.drills.reading.wording import HARM, answer_of, is_partial_denial, is_time_of_day, quality, read_phrase
+from pipelines.drills.reading.wording import (
+    HARM,
+    Quality,
+    answer_of,
+    is_partial_denial,
+    is_time_of_day,
+    quality,
+    read_phrase,
+)
 from pipelines.i18n import Message, _
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import find_answer, natural_order
@@ -29,7 +37,8 @@ from pipelines.tables.units import UNITS
 _BARE_NUMBER = r"^-?\d+(\.\d+)?%?$"
 _JUST_PAST = 1e-6
 _SAME_GRADE = {"优秀": "优", "良好": "良", "中等": "中", "一般": "中", "较差": "差", "很差": "差"}
-_PRAISE = {"很好": 2, "好": 2, "一般": 1, "差": 0, "很差": 0}
+_BITS: dict[str, Quality] = {"1": 2, "0": 0}
+_PRAISE: dict[str, Quality] = {"很好": 2, "好": 2, "一般": 1, "差": 0, "很差": 0}
 
 
 class Status(IntEnum):
@@ -294,8 +303,11 @@ def _settle_answers(
     values[unlisted] = places.take(cells.codes[unlisted])
     status[unlisted & np.isnan(values)] = Status.UNREADABLE if indicator.order else Status.UNSEEN
     if learned:
-        failed = np.array([says_failure(indicator.name, text) for text in cells.tidied.to_pylist()], bool)
-        failed = failed.take(cells.codes)
+        failed, unclear = (
+            np.array([tells(indicator.name, text) for text in cells.tidied.to_pylist()], bool).take(cells.codes)
+            for tells in (says_failure, is_unclear)
+        )
+        status[unclear & (status == Status.UNSEEN)] = Status.UNREADABLE
         status[failed] = Status.MISS
         if indicator.order:
             values[failed & np.isnan(values)] = indicator.ends[0]
@@ -312,7 +324,7 @@ def _place_of(text: str, indicator: Indicator) -> float:
         return best if is_denial and not is_partial_denial(indicator.name, text) else math.nan
     if listed := find_answer(answer, order) or find_answer(_SAME_GRADE.get(answer, answer), order):
         return order.index(listed)
-    level = _PRAISE.get(answer, {"1": 2, "0": 0}.get(answer) if order == ("否", "是") else None)
+    level = (_PRAISE | _BITS if order == ("否", "是") else _PRAISE).get(answer)
     level = quality(text) if level is None else level
     if level is not None and levels.count(level) == 1:
         return levels.index(level)

@@ -9,11 +9,12 @@ from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import find_answer
 from pipelines.tables.fields import header_words
 
+_WHO = "(学生|师生|幼儿|职工|员工|群众|人员|事故|的|总)*"
 CASUALTIES = (
-    r"(伤亡|死亡|受伤|失踪|轻伤|重伤|伤员|遇难)(人员|总)?(人数|人次|数量?|率|情况)?|"
-    r"\b(casualties|deaths|injuries|injured|fatalities)"
+    rf"(伤亡|死伤|死亡|受伤|失踪|失联|轻伤|重伤|伤员|遇难){_WHO}(人数|人次|数量?|率|情况)?|"
+    r"\b(casualties|deaths|injuries|injured|fatalities)( people| persons)?"
 )
-LEFT_BEHIND = r"(未能?(疏散|撤离|撤出)|滞留)(人员)?(人数|数量?)"
+LEFT_BEHIND = rf"(未能?(疏散|撤离|撤出)|滞留){_WHO}(人数|数量?)"
 # The end of a name -> its unit, the better direction, and whether planners can change it directly.
 _PRESETS: dict[str, tuple[str, Better, bool]] = {
     r"(接警|报警|出警|响应|到场|到达|到位|集结|上报|报告)(时间|用时|时长|耗时)": ("分钟", "low", True),

@@ -194,7 +194,8 @@ def _bare(text: str) -> Phrase:
 
 def is_partial_denial(name: str, tidied: str) -> bool:
     """Whether a cell denies less than its item asks about, as 无死亡 does under 伤亡人数."""
-    return bool(found := _SOME_HARM.fullmatch(_plain(tidied))) and found[3] not in name
+    found = _SOME_HARM.fullmatch(_plain(tidied))
+    return found is not None and found[3] not in name
 
 
 def _plain(tidied: str) -> str:
