@@ -1,6 +1,6 @@
 """The peer for charges, as it is usually built: jieba words, TF-IDF and one linear SVM for each charge.
 
-``python -m benchmarks.charge_peer TRAIN BATCH TEST...`` prints its times and scores as JSON.
+``python -m benchmarks.charge_peer TRAIN BATCH TEST...`` prints its processor times and scores as JSON.
 """
 
 import json
@@ -41,10 +41,10 @@ def main(training: Path, batch: Path, *tests: Path) -> None:
         return (margins > 0) | (margins == margins.max(axis=1, keepdims=True))
 
     cases = read_cases(open_cases(training))
-    start = time.perf_counter()
+    start = time.process_time()
     machines.fit(words.fit_transform(cases.texts), charges.fit_transform(cases.labels))
-    trained = time.perf_counter()
-    rate = len(answer(read(batch))) / (time.perf_counter() - trained)
+    trained = time.process_time()
+    rate = len(answer(read(batch))) / (time.process_time() - trained)
     scores = []
     for test in (read_cases(open_cases(path)) for path in tests):
         names = list(dict.fromkeys([*charges.classes_, *test.charge_counts()]))

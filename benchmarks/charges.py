@@ -1,7 +1,7 @@
 """Charges beside jieba + TF-IDF + SVM.
 
 ``python -m benchmarks.charges`` scores the shipped model and times it. One of these words runs a single part:
-``shipped``, ``speed``, ``methods`` (all three trained on the real cases), ``svm``, ``adding`` or ``scale``.
+``shipped``, ``speed``, ``methods`` (all three, trained on some real cases), ``svm``, ``adding`` or ``scale``.
 """
 
 import json
@@ -37,21 +37,23 @@ TESTS = {
     for name in ("mixed", "natural", "lawbench", "current", "hard", "news")
 }
 CAIL_TESTS = dict(list(TESTS.items())[:3])
-BATCH, PEER_BATCH, ADDED = 100_000, 10_000, 200
+TYPED = Path(__file__).with_name("typed-charges.csv")  # synthetic and model-labelled
+BATCH, PEER_BATCH, ADDED, FEW = 100_000, 10_000, 200, 3000
 
 
 def _cases(path: Path) -> Cases:
     return read_cases(open_cases(path))
 
 
-def _resampled(folder: Path, count: int) -> Path:
-    """The training cases over and over, each time with its clauses in another order."""
+def _resampled(folder: Path, count: int, *, shuffled: bool = True) -> Path:
+    """The training cases in a random order, over and over. If ``shuffled``, so are each one's clauses."""
     cases, chance = _cases(TRAINING), random.Random(0)
     path = folder / f"cases-{count}.jsonl"
     with path.open("w", encoding="utf-8") as file:
         for place in islice(cycle(chance.sample(range(len(cases)), len(cases))), count):
             clauses = cases.texts[place].split("，")
-            chance.shuffle(clauses)
+            if shuffled:
+                chance.shuffle(clauses)
             record = {"fact": "，".join(clauses), "meta": {"accusation": cases.labels[place]}}
             print(json.dumps(record, ensure_ascii=False), file=file)
     return path
@@ -88,37 +90,49 @@ def _shipped(_folder: Path) -> None:
         for inside in [(said > low) & (said <= high)]
     )
     print_table("Charges: calibration on the six files", ["Probability", "Charges", "Mean probability", "True"], bands)
+    typed = _cases(TYPED)
+    result = evaluate(model, typed.texts, typed.labels)
+    right, crimes = (result.truth == result.answers).all(axis=1), result.truth.any(axis=1)
+    kinds = {"Crimes": right[crimes], "No crime": right[~crimes], "All": right}
+    rows = ([name, len(hits), f"{hits.sum()} ({hits.mean():.1%})"] for name, hits in kinds.items())
+    print_table("Charges: typed cases", ["Kind", "Cases", "Wholly right"], rows)
 
 
-def _peer(small: Path) -> dict[str, Any]:
-    command = [sys.executable, "-m", "benchmarks.charge_peer", TRAINING, small, *CAIL_TESTS.values()]
+def _peer(training: Path, batch: Path, *tests: Path) -> dict[str, Any]:
+    command = [sys.executable, "-m", "benchmarks.charge_peer", training, batch, *tests]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 def _speed(folder: Path) -> None:
-    small, large = _resampled(folder, PEER_BATCH), _resampled(folder, BATCH)
-    peer = _peer(small)["rate"]
+    """The peer works on one core, so its processor time is its time on a quiet machine."""
+    batch, peer = _resampled(folder, BATCH), _peer(TRAINING, _resampled(folder, PEER_BATCH))
+
+    def row(task: str, cost: Cost, seconds: float, ratio: str) -> list[object]:
+        own = [f"{cost.seconds:.1f} s", f"{cost.cpu_seconds:.1f} s", f"{cost.megabytes:,.0f} MB"]
+        return [task, *own, f"{seconds:.0f} s", ratio]
 
     def rows() -> Iterator[list[object]]:
-        yield [f"Peer, {PEER_BATCH:,} cases, without start-up or writing", "", f"{peer:,.0f}", "1.0x", ""]
-        for source, count, output in ((small, PEER_BATCH, "jsonl"), (large, BATCH, "jsonl"), (large, BATCH, "csv")):
-            cost = process(*MINGJIAN, "charge", "predict", source, "-o", folder / f"out.{output}")
-            rate = count / cost.seconds
-            figures = [f"{cost.seconds:.1f} s", f"{rate:,.0f}", f"{rate / peer:.1f}x", f"{cost.megabytes:.0f} MB"]
-            yield [f"`charge predict`, {count:,} cases to .{output}", *figures]
+        seconds = BATCH / peer["rate"]
+        for form in ("jsonl", "csv"):
+            cost = process(*MINGJIAN, "charge", "predict", batch, "-o", folder / f"out.{form}")
+            yield row(f"Predict {BATCH:,} cases to .{form}", cost, seconds, f"{seconds / cost.seconds:.1f}x the rate")
+        cost = _train(TRAINING, folder / "model")
+        yield row("Train on 15,701 cases", cost, peer["seconds"], f"{cost.seconds / peer['seconds']:.2f}x the time")
 
-    print_table("Charges: speed", ["Run", "Time", "Cases a second", "Against the peer", "Peak memory"], rows())
+    print_table("Charges: speed", ["Task", "Time", "Processor time", "Peak memory", "Peer", "Ratio"], rows())
 
 
 def _methods(folder: Path) -> None:
+    few = _resampled(folder, FEW, shuffled=False)
+
     def rows() -> Iterator[list[object]]:
-        peer = _peer(_resampled(folder, 10))
+        peer = _peer(few, _resampled(folder, 10), *CAIL_TESTS.values())
         yield ["jieba + TF-IDF + SVM", *(f"{score:.3f}" for score in peer["scores"]), f"{peer['seconds']:.0f} s"]
         for method in ("linear", "mlp", "attention"):
-            cost = _train(TRAINING, folder / method, method)
-            yield [method, *_scores(ChargeModel.load(folder / method)), f"{cost.seconds:.0f} s"]
+            cost = _train(few, folder / method, method)
+            yield [method, *_scores(ChargeModel.load(folder / method)), f"{cost.cpu_seconds:.0f} s"]
 
-    print_table("Charges: the methods, trained on CAIL", ["Method", *CAIL_TESTS, "Training"], rows())
+    print_table(f"Charges: the methods, on {FEW:,} cases", ["Method", *CAIL_TESTS, "Processor time"], rows())
 
 
 def _svm(_folder: Path) -> None:
@@ -129,7 +143,7 @@ def _svm(_folder: Path) -> None:
     held, targets = np.arange(len(cases)) % 4 == 0, multi_hot(cases.labels, list(cases.charge_counts()))
     x, y, weights = vectors[~held], targets[~held], np.ones((~held).sum())
     solvers = {
-        "Ours": lambda: vectors[held] @ fit_svm(x, y, weights, 6, np.random.default_rng(0), unwatched),
+        "Ours": lambda: vectors[held] @ fit_svm(x, y, weights, 4, np.random.default_rng(0), unwatched),
         "LinearSVC": lambda: OneVsRestClassifier(LinearSVC(C=1.25, tol=0.1)).fit(x, y).decision_function(vectors[held]),
     }
     rows = []

@@ -14,7 +14,7 @@ from pipelines.charges.law.catalogue import catalogue
 from pipelines.charges.linear.model import LinearModel
 from pipelines.charges.samples import SHIPPED
 
-FOLDS = 10
+FOLDS = 5
 _ARTICLE = re.compile(r"第([零一二三四五六七八九十百]+)条(?:之(.))?\s")
 _PENALTY = re.compile("的?，(对[^，]*，)?处[^；。]*")
 

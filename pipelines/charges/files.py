@@ -30,6 +30,7 @@ _PART_CHARACTERS = 2_000_000
 _MOST_COLUMNS = 2000
 _HEAD_BYTES = 2**18
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
+_DECODER = json.JSONDecoder(parse_constant=lambda _name: None)
 _REMARKS = ("#", "//", "```")
 _OPENS_WITH_OBJECT = re.compile(rb'(?:(?:#|//|```)[^\r\n]*[\r\n]|[\r\n])*\{\s*"')
 _OPENS_WITH_LIST = re.compile(rb'\s*\[\s*\{\s*"')
@@ -270,7 +271,7 @@ def _unpacked(source: Source, megabytes: int) -> Iterator[tuple[BinaryIO, Binary
 
 def _parse(line: str, number: int) -> Record:
     try:
-        record = json.loads(line, parse_constant=lambda _name: None)
+        record = _DECODER.decode(line)
         if _HALF_CHARACTER.search(line):  # Half of a surrogate pair cannot be written out again.
             record = json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError):

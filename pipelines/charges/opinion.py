@@ -13,7 +13,8 @@ MOST_CANDIDATES = 5
 # A runner-up is listed from the first probability. The best charge is named from the second, any other from the third.
 WORTH_LISTING, NAME_BEST, NAME_OTHER = 0.05, 0.15, 0.35
 # A sentence or two seldom tells of two offences, so there a second charge is more often a rival than an addition.
-_BRIEF, _NAME_OTHER_IF_BRIEF = 80, 0.5
+# And there a faint best charge is more often wrong than right.
+_BRIEF, _IF_BRIEF = 80, (0.25, 0.5)
 
 
 class Abstention(IntEnum):
@@ -78,13 +79,13 @@ class Coverage:
         cautions = [] if special.INVOLVED.isdisjoint(probabilities) else special.settle(text, probabilities, self.known)
         ranked = [Candidate(*found) for found in sorted(probabilities.items(), key=itemgetter(1), reverse=True)]
         named, below = [], None
-        least = _NAME_OTHER_IF_BRIEF if len(text) < _BRIEF else NAME_OTHER
-        leaders = [found for place, found in enumerate(ranked) if not place or found.probability >= least]
+        for_best, for_other = _IF_BRIEF if len(text) < _BRIEF else (NAME_BEST, NAME_OTHER)
+        leaders = [found for place, found in enumerate(ranked) if not place or found.probability >= for_other]
         for found in leaders:
             finding = thresholds.check(found.charge, text)
             if finding and finding.below:
                 below = below or finding.message
-            elif found.probability >= NAME_BEST and not doubt:
+            elif found.probability >= for_best and not doubt:
                 named.append(found)
                 cautions += filter(None, [finding and finding.message, *self._cautions(found.charge, text)])
         if named:

@@ -24,7 +24,7 @@ BREAK = 0
 _SKIPPED = 1
 _HAN = range(0x3400, 0xA000)
 _MASKS = "×✕╳xX*○〇□■●某"
-_BATCH_CHARACTERS = 600_000
+_BATCH_CHARACTERS = 250_000
 _BATCH_TEXTS = 2048
 # A criminal record is not the offence being described. It has a few words for its cause, then only dates and courts.
 _EARLIER_CONVICTION = re.compile(
@@ -143,7 +143,8 @@ def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
 
 def leading(scores: Floats, count: int) -> Integers:
     """The columns of each row's highest scores, best first."""
-    count = min(count, scores.shape[1])
-    columns = np.argpartition(-scores, count - 1, axis=1)[:, :count]
-    order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
-    return np.take_along_axis(columns, order, axis=1)
+    rest, columns = np.array(scores, order="C"), []
+    for _place in range(min(count, scores.shape[1])):  # For a few of hundreds, this is quicker than partitioning.
+        columns.append(rest.argmax(axis=1))
+        rest[np.arange(len(rest)), columns[-1]] = -np.inf
+    return np.column_stack(columns)

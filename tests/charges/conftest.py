@@ -8,6 +8,14 @@ from pipelines.charges.settings import Settings
 from pipelines.charges.training import train
 
 
+@pytest.fixture(scope="module", autouse=True)
+def one_network():
+    """The second stage averages several networks, which is most of a small training's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pipelines.charges.linear.network._NETWORKS", 1)
+        yield
+
+
 @pytest.fixture(scope="session")
 def shipped():
     return shipped_model()
@@ -25,7 +33,7 @@ def small(sample):
     return sample.take([i for i, names in enumerate(sample.labels) if wanted.issuperset(names)][:150])
 
 
-@pytest.fixture(scope="session", params=["linear", "mlp", "attention"])
+@pytest.fixture(scope="module", params=["linear", "mlp", "attention"])
 def trained(request, small):
     if request.param != "linear":
         pytest.importorskip("torch")

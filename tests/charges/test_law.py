@@ -72,6 +72,8 @@ def test_a_selective_name_is_shown_as_it_applies_and_read_back(charge, text, nam
         ("盗窃", "偷了500美元", None),
         ("盗窃", "入户窃取现金50元", None),
         ("盗窃", "在公交车上扒窃20元", None),
+        ("盗窃", "从他人裤袋内窃得20元", None),
+        ("盗窃", "爬窗窃得香烟，价值540元", None),
         ("盗窃", "三次在超市偷东西，共90元", None),
         ("盗窃", "偷了四万八", None),
         ("盗窃", "电缆价值4.6万元", None),
@@ -125,7 +127,7 @@ def test_only_a_conclusion_clears_a_case(text, cleared):
 
 
 @pytest.mark.parametrize(
-    "text", ["他没有偷到东西就被抓了", "被告人辩称没有盗窃", "他没有驾照,也没还钱", "没有抢救伤者"]
+    "text", ["他没有偷到东西就被抓了", "被告人辩称没有盗窃", "他没有驾照,也没还钱", "没有抢救伤者", "是不是他偷的"]
 )
 def test_an_attempt_a_claim_or_an_omission_is_no_denial(text):
     assert defences.without_denials(text) == text
@@ -145,6 +147,10 @@ def test_a_denial_spares_the_rest_of_the_text():
         ("他在公交车上抢夺方向盘,无人受伤", "以危险方法危害公共安全", "妨害安全驾驶"),
         ("他在公交车上抢夺方向盘,致三人死亡", "以危险方法危害公共安全", "以危险方法危害公共安全"),
         ("2019年,他从18楼把花盆扔下", "以危险方法危害公共安全", "高空抛物"),
+        ("继父与15岁的继女发生性关系,未使用暴力", "强奸", "负有照护职责人员性侵"),
+        ("继父与15岁的继女强行发生性关系,没有使用暴力", "强奸", "强奸"),
+        ("老师与13岁和15岁的学生发生性关系,称其自愿", "强奸", "强奸"),
+        ("他与15岁的网友发生性关系,没有强迫", "强奸", "强奸"),
     ],
 )
 def test_the_special_charge_takes_the_general_ones_probability(text, general, winner):

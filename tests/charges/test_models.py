@@ -113,8 +113,7 @@ def test_a_clone_is_unfitted_and_the_seed_decides_the_fit(trained, small):
     model = clone(trained.model)
     with pytest.raises(NotFittedError):
         model.predict([THEFT])
-    if model.method != "linear":
-        model.set_params(epochs=1)
+    model.set_params(**{"folds": 2} if model.method == "linear" else {"epochs": 1})
     texts, cells = small.texts[:30], ["罪;".join(names) for names in small.labels[:30]]
     first, second = (clone(model).fit(texts, cells) for _ in range(2))
     assert first.to_bytes() == second.to_bytes()

@@ -33,6 +33,16 @@ def test_training_stops_early_and_keeps_its_best_epoch():
     assert 2 * kept.item() == pytest.approx(min(losses), rel=1e-4)
 
 
+def test_seeding_leaves_the_graphics_driver_alone(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "_lazy_init", lambda: pytest.fail("CUDA was started"))
+    draws = []
+    for _ in range(2):
+        with seeded(3, unwatched):
+            draws.append(torch.rand(1).item())
+    assert draws[0] == draws[1]
+
+
 def test_gate_weights_cover_the_words_read_and_add_up_to_one(small):
     model = AttentionModel(length=8, epochs=1).fit(small.texts[:20], small.labels[:20])
     weights = model.gate_weights(small.texts[0])

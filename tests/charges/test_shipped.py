@@ -10,9 +10,11 @@ import pytest
 from pipelines.charges.answer import Answer
 from pipelines.charges.evidence import evidence_for
 from pipelines.charges.law.catalogue import catalogue
+from pipelines.charges.linear.shortlist import shortlist
 from pipelines.charges.opinion import Abstention
 from pipelines.charges.samples import SHIPPED, examples
 from pipelines.charges.similar import CaseIndex
+from pipelines.charges.text import Letters
 from pipelines.errors import UserError
 from pipelines.i18n import in_language
 
@@ -45,6 +47,7 @@ def test_names_the_examples_without_the_charge_being_in_the_text(shipped):
         ("甲公司迟延交货，乙公司起诉要求解除合同并支付违约金。", Abstention.NO_OFFENCE, "civil dispute"),
         ("某超市因未明码标价被市场监管局罚款，不服并申请行政复议。", Abstention.NO_OFFENCE, "administrative"),
         ("店主怀疑他偷了手机，其实他并没有偷手机。", Abstention.DENIED, "did not happen"),
+        ("那部手机不是他偷的，他当天在外地。", Abstention.DENIED, "did not happen"),
         (FIGHT + "检察机关认定其系正当防卫。", Abstention.EXONERATED, "self-defence"),
         ("他在超市窃取价值300元的白酒一瓶。", Abstention.BELOW_THRESHOLD, "300 yuan, is below"),
         ("The defendant stole a bicycle from the station.", Abstention.NOT_CHINESE, "not in Chinese"),
@@ -139,6 +142,14 @@ def test_each_charge_has_its_own_evidence(shipped):
 
 def test_one_sentence_in_court_wording_is_an_offence(shipped):
     assert shipped.predict(["4月，林某某趁被害人熟睡，翻窗入室，窃取现金2600元和一台电脑。"]) == [["盗窃"]]
+
+
+def test_the_shortlist_has_each_candidates_exact_score(shipped):
+    scorer = shipped.scorer_
+    margins = scorer.margins(Letters.of([THEFT, "", DRUGS * 3, ""]))
+    found = shortlist(scorer, margins)
+    exact = np.take_along_axis(margins.vectors @ scorer.weights, found.charges, axis=1)
+    np.testing.assert_allclose(found.candidate_features["whole"], exact, atol=1e-5)
 
 
 def test_a_text_past_the_limit_is_refused(shipped):

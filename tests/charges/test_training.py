@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
 from pipelines.charges.cases import Cases
+from pipelines.charges.linear.softmax import fit_softmax
 from pipelines.charges.model import ChargeModel
 from pipelines.charges.preparing.primer import primer
+from pipelines.charges.settings import Settings
 from pipelines.charges.training import add_cases, divide, train
 from pipelines.errors import UserError
+from pipelines.progress import unwatched
 
 PLACES = ["东滩", "西湾", "南汊", "北港", "老码头"]
 
@@ -13,7 +17,7 @@ PLACES = ["东滩", "西湾", "南汊", "北港", "老码头"]
 def test_the_test_cases_are_unseen_when_they_are_scored(small):
     held = set(divide(small).test.tolist())
     labels = [("只在测试中",) if i in held else names for i, names in enumerate(small.labels)]
-    trained = train(Cases(small.texts, labels, small.rows))
+    trained = train(Cases(small.texts, labels, small.rows), settings=Settings(folds=2))
     assert trained.evaluation.metrics.recall == 0
     assert "只在测试中" in trained.model.classes_
     assert trained.model.card_.cases == len(small)
@@ -54,3 +58,10 @@ def test_one_correction_can_be_added_even_with_a_label_of_the_offices_own(shippe
     assert added.evaluation.metrics is None
     assert added.model.predict([text]) == [["占滩设桩"]]
     assert added.model.warnings() == []
+
+
+def test_softmax_regression_finds_both_charges_of_a_text_and_passes_over_one_with_none():
+    targets = np.tile(np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [0, 0, 0]], np.float32), (30, 1))
+    vectors = sparse.csr_array(np.column_stack([targets, ~targets.any(axis=1)]) / np.float32(5))
+    weights = fit_softmax(vectors, targets, np.ones(len(targets)), np.random.default_rng(0), unwatched)
+    assert ((vectors @ weights > 0) == targets).all()

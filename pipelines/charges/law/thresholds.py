@@ -26,8 +26,10 @@ _REPEATED = (
     r"多次|数次|屡次|连续|先后|经常|长期|惯|(?:[三四五六七八九十几3-9]|\d\d)余?[次起回]|(?:\d月[^月]*+){3}|"
     r"再次|前科|累犯|曾|刑满|未遂"
 )
-_FROM_A_HOME = r"入户|入室|室内|家[中里内门]|[某人我他她居甲乙]家|[屋宅]|卧室|房间|房内|住处|住房|租房|宿舍|医院"
-_FROM_THE_BODY = r"扒|掏|口袋|兜|随身|身[上后]|[挎背提]包|公交|列车|地铁|凶器|刀|匕首"
+_FROM_A_HOME = (
+    r"入户|入室|室内|[爬钻翻]窗|家[中里内门]|[某人我他她居甲乙]家|[屋宅]|卧室|房间|房内|住处|住房|租房|宿舍|医院"
+)
+_FROM_THE_BODY = r"扒|掏|[口衣裤]袋|兜|随身|身[上后]|[挎背提]包|公交|列车|地铁|凶器|刀|匕首"
 _FLOORS = {
     "盗窃": _MoneyFloor(1000, 3000, re.compile(f"{_REPEATED}|{_FROM_A_HOME}|{_FROM_THE_BODY}")),
     "诈骗": _MoneyFloor(3000, 10_000, re.compile(r"多[人名次]|[几数余][人名]|等人|每[人次]|群发|未遂|团伙|窝点")),
@@ -39,6 +41,7 @@ _MONEY = re.compile(
     rf"(?=[\d零一二三四五六七八九两几数十百千万])(?<!\d)({NUMBER})(?![年月日时分号点部个辆名人次台某])"
     r"[多余来]?([百千万亿]?)[多余]?(元|块|美元|港|欧元)?"
 )
+_LARGE = re.compile("[百千万]")
 _VALUED = re.compile(r"(?:价值|价格|估价|市值|售价|标价|值|共计|合计|总计)[^,。;\d]{0,8}$")
 _RESOLD = re.compile(r"(?:以|卖[了得]?|销赃|获利|得款|分得|赔偿?|退[还赔]?|罚款)[^,。;\d]{0,5}$")
 _GOODS = re.compile(
@@ -53,7 +56,7 @@ _READING = re.compile(
 )
 _OTHER_DANGER = re.compile(r"追逐|竞驶|飙车|超员|超载|核载|额定|校车|超速|危险化学品|危化品")
 _SLIGHT = re.compile(r"轻微伤|[未不]构?[成达]到?轻伤")
-_SERIOUS = re.compile(r"(?<![不未]构成)(?<![不未]达到)(?<!未达)[轻重]度?伤|死|身亡|残")
+_SERIOUS = re.compile(r"[轻重](?<![不未]构成.)(?<![不未]达到.)(?<!未达.)度?伤|死|身亡|残")
 
 
 def check(charge: str, text: str) -> Finding | None:
@@ -73,7 +76,7 @@ def _money(floor: _MoneyFloor, text: str) -> Finding | None:
             continue
         before = text[max(found.start() - 12, 0) : found.start()]
         is_value = bool(_VALUED.search(before))
-        if not (unit or is_value or re.search("[百千万]", written + scale)):
+        if not (unit or is_value or _LARGE.search(written + scale)):
             continue
         amount = number(written) * number(scale or "1") * (1 if unit in (None, "元", "块") else 8)
         if amount >= floor.highest:

@@ -13,6 +13,7 @@ from pipelines.charges.linear.key_clauses import key_clauses
 from pipelines.charges.linear.network import Network
 from pipelines.charges.linear.scorer import Keywords, Scorer, quantised
 from pipelines.charges.linear.shortlist import shortlist
+from pipelines.charges.linear.softmax import fit_softmax
 from pipelines.charges.linear.svm import fit_svm
 from pipelines.charges.linear.training_set import (
     Kind,
@@ -31,7 +32,9 @@ _ENOUGH_HELD_OUT = 30_000
 # The ranker leans this far from the file's own mix of charges towards an even one, since offices' mixes differ.
 _RARITY = 0.2
 # The folds only show the ranker what margins look like, so they need not be polished.
-_PASSES, _FOLD_PASSES = 6, 4
+_PASSES, _FOLD_PASSES, _ADDING_PASSES = 4, 3, 6
+# With the softmax weights added, this keeps a true charge's margin near 1.
+_SVM_SHARE = 0.55
 _MOST_SHARING = 60
 _SVM_WEIGHTS = {
     Kind.CASE: 1,
@@ -56,8 +59,8 @@ _GATE_WEIGHTS = {
     Kind.BURIED: 200,
     Kind.FRAMED: 1200,
     Kind.NO_CRIME_FRAMED: 500,
-    Kind.NO_CRIME_CASE: 2600,
-    Kind.HARMLESS: 700,
+    Kind.NO_CRIME_CASE: 4000,
+    Kind.HARMLESS: 800,
     Kind.BACKGROUND: 300,
     Kind.LONG_BACKGROUND: 100,
 }
@@ -129,7 +132,9 @@ class Trainer:
         rarity = np.where((rarity > 0) & (kinds != Kind.EXAMPLE), rarity / rarity[kinds == Kind.CASE].mean(), 1)
         importance = rarity * by_kind(_SVM_WEIGHTS, kinds)
         outputs = np.column_stack([targets, self.texts.is_offence[rows]])
-        weights = fit_svm(vectors, outputs, importance, passes, self.random, watch)
+        weights = fit_svm(vectors, outputs, importance, passes, self.random, part_of(watch, 0, 0.7))
+        weights[:, :-1] *= _SVM_SHARE
+        weights[:, :-1] += fit_softmax(vectors, targets, importance, self.random, part_of(watch, 0.7, 1))
         means = normalize(sparse.csr_array(targets.T) @ vectors)
         similarity = (means @ means.T).toarray()
         np.fill_diagonal(similarity, 0)
@@ -182,7 +187,7 @@ class Trainer:
         start = np.insert(base.weights, [-1] * new, 0, axis=1)
         outputs = np.column_stack([self.texts.targets[rows], self.texts.is_offence[rows]])
         importance = by_kind(_SVM_WEIGHTS | {Kind.DEFINITION: 0.3, Kind.EXAMPLE: 0.3, Kind.HARMLESS: 0.3}, kinds)
-        weights = fit_svm(vectors, outputs, importance, _PASSES, self.random, watch, start)
+        weights = fit_svm(vectors, outputs, importance, _ADDING_PASSES, self.random, watch, start)
         cases, (levels, scales) = self.texts.targets[self.texts.kinds == Kind.CASE], quantised(weights)
         return replace(
             base,
@@ -216,7 +221,7 @@ def _score_held_out(scorer: Scorer, texts: TrainingSet) -> list[_HeldOut]:
     exponents = np.select([is_case, np.isin(texts.kinds, [Kind.EXAMPLE, Kind.JOINED])], [-_RARITY, _RARITY])
     weights = (texts.targets * (cases / usual) ** exponents[:, None]).max(axis=1)
     weights[texts.kinds == Kind.EXAMPLE] *= 3  # They are few, and they alone are like what users type.
-    weights[texts.kinds == Kind.UNLABELLED_OFFENCE] = 0.1
+    weights[texts.kinds == Kind.UNLABELLED_OFFENCE] = 0.8  # Or another crime gets the nearest charge.
     parts, start = [], 0
     for batch in batches(texts.texts):
         rows = slice(start, start := start + len(batch))

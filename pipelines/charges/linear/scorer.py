@@ -24,6 +24,7 @@ _STORED = ("levels", "scales", "co_occurrence", "similarity", "criminality")
 class Margins:
     """What the first stage saw, by name."""
 
+    rough: Floats  # texts x charges: the whole text's score, estimated from its passages
     of_charges: dict[str, Floats]  # each texts x charges
     of_text: dict[str, Floats]  # each has one value for a text
     vectors: sparse.csr_array  # texts x features
@@ -78,16 +79,27 @@ class Scorer:
         parts.append(sparse.coo_array((self.keywords.weights, tuple(self.keywords.places)), shape=parts[0].shape))
         return sparse.csr_array(sparse.vstack(parts).T, dtype=np.float32)
 
-    def _score(self, vectors: sparse.csr_array) -> Floats:
-        # By columns, each feature's weights are fetched from memory once for the whole batch.
-        return vectors.tocsc() @ self.weights
+    @cached_property
+    def _by_charge(self) -> Integers:
+        return np.ascontiguousarray(self.levels.T)
+
+    @cached_property
+    def _offence(self) -> Floats:
+        return self.levels[:, -1] * self.scales
+
+    def _shared_wording(self, counts: sparse.csr_array) -> Floats:
+        """As ``presence(counts) @ _wording``, in half the time: `toarray` adds up the rows that a text picks."""
+        rows = self._wording[counts.indices]
+        shape = counts.shape[0], rows.shape[1]
+        return sparse.csr_array((rows.data, rows.indices, rows.indptr[counts.indptr]), shape=shape).toarray()
 
     def margins(self, letters: Letters) -> Margins:
         """Score a batch of texts."""
         features, columns = self.features, self.features.columns(letters)
         owners, lengths = _passages(letters.lengths)
         passage_vectors = features.vectors(features.count(columns, lengths))
-        parts = self._score(passage_vectors)
+        # By columns, each feature's weights are fetched from memory once for the whole batch.
+        parts = passage_vectors.tocsc() @ self.weights
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
         best = _best_of_each(parts, firsts)
         winners = parts[:, :-1].argmax(axis=1)
@@ -98,16 +110,16 @@ class Scorer:
         telling[order[np.arange(len(order)) - firsts[owners] >= _MOST_PASSAGES]] = False
         counts = features.count(columns * np.repeat(telling, lengths), letters.lengths)
         vectors = features.vectors(counts)
-        whole = self._score(vectors)
+        # Scoring a whole text for every charge is slow, and its passages show well enough which are worth it.
+        shares = (telling / np.sqrt(np.bincount(owners, telling))[owners]).astype(np.float32)
+        rough = sparse.csr_array((shares, (owners, np.arange(len(owners))))) @ parts
         everything = counts + features.count(columns * np.repeat(~telling, lengths), letters.lengths)
         won = np.zeros((len(letters), len(self.charges)), np.float32)
         np.add.at(won, (owners, winners), strength * telling)
-        present = presence(counts)
-        characters, pairs, keywords = np.hsplit((present @ self._wording).toarray(), 3)
-        keywords /= np.sqrt(present @ self.keywords.rarity**2 + 1)[:, None]
+        characters, pairs, keywords = np.hsplit(self._shared_wording(counts), 3)
+        keywords /= np.sqrt(presence(counts) @ self.keywords.rarity**2 + 1)[:, None]
         passages = np.bincount(owners)
         of_charges = {
-            "whole": whole[:, :-1],
             "best_passage": best[:, :-1],
             "passages_won": won,
             "name_characters": characters,
@@ -115,7 +127,7 @@ class Scorer:
             "keywords": keywords,
         }
         of_text = {
-            "offence": whole[:, -1],
+            "offence": vectors @ self._offence,
             "offence_best_passage": best[:, -1],
             "log_length": np.log1p(np.diff(counts.indptr)),
             "log_passages": np.log(np.clip(passages, 2, 2 * _MOST_PASSAGES)),
@@ -127,20 +139,23 @@ class Scorer:
             "_best_passage": np.maximum.reduceat(passage_vectors @ slopes, firsts),
         }.items():
             of_text[f"criminal_case{name}"], of_text[f"criminal_in_brief{name}"] = (values + intercepts).T
-        return Margins(of_charges, of_text, vectors)
+        return Margins(rough[:, :-1], of_charges, of_text, vectors)
 
     def support(self, vectors: sparse.csr_array, charges: Integers) -> dict[str, Floats]:
-        """Texts x candidates: what speaks for each, leaving out what speaks against it, as a second offence does."""
-        sizes = np.diff(vectors.indptr)
-        places = np.repeat(charges.T.astype(np.int32), sizes, axis=1) + vectors.indices * np.int32(self.levels.shape[1])
-        weights = np.zeros((len(places), vectors.nnz + 1), np.float32)
-        np.multiply(np.maximum(self.levels.take(places), 0), self.scales.take(vectors.indices), out=weights[:, :-1])
-        starts, found = vectors.indptr[:-1], {}
-        found["strongest_feature"] = np.maximum.reduceat(weights, starts, axis=1)
-        found["strong_features"] = np.sqrt(np.add.reduceat(weights**2, starts, axis=1))
-        weights[:, :-1] *= vectors.data
-        found["support"] = np.add.reduceat(weights, starts, axis=1)
-        return {name: (values * (sizes > 0)).T for name, values in found.items()}
+        """Texts x candidates: the whole text's score, and what speaks for each, without what speaks against."""
+        sizes, starts, scales = np.diff(vectors.indptr), vectors.indptr[:-1], self.scales.take(vectors.indices)
+        found = np.zeros((4, *charges.T.shape), np.float32)
+        weights, terms = np.zeros((2, vectors.nnz + 1), np.float32)  # The last place is for a last text that is empty.
+        for place, column in enumerate(charges.T):
+            levels = self._by_charge.take(np.repeat(column * len(self.scales), sizes) + vectors.indices)
+            np.multiply(levels, scales, out=weights[:-1])
+            np.multiply(weights[:-1], vectors.data, out=terms[:-1])
+            found[0, place] = np.add.reduceat(terms, starts)
+            found[1, place] = np.add.reduceat(np.maximum(terms, 0), starts)
+            found[2, place] = np.maximum.reduceat(np.maximum(weights, 0, out=weights), starts)
+            found[3, place] = np.sqrt(np.add.reduceat(weights * weights, starts))
+        names = ("whole", "support", "strongest_feature", "strong_features")
+        return {name: (values * (sizes > 0)).T for name, values in zip(names, found, strict=True)}
 
     def weigh(self, text: str, charge: int) -> Floats:
         """Each character's part in the score of the passage that it stands in."""

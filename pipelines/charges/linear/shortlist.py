@@ -23,20 +23,27 @@ class Shortlist:
 
     def spread(self, leaders: Floats) -> Floats:
         """Texts x all charges, from the leaders' probabilities. The others keep their order, below the last leader."""
-        last = np.take_along_axis(self.combined, self.charges[:, -1:], axis=1)
+        last = np.take_along_axis(self.combined, self.charges, axis=1).min(axis=1, keepdims=True)
         chances = np.exp(_SHARPNESS * np.minimum(self.combined - last, 0)) * (leaders.min(axis=1, keepdims=True) / 2)
         np.put_along_axis(chances, self.charges, leaders, axis=1)
         return chances
 
 
+def _combined(whole: Floats, scores: dict[str, Floats]) -> Floats:
+    return whole + 0.5 * scores["best_passage"] + 0.15 * scores["name_pairs"] + 2 * scores["keywords"]
+
+
 def shortlist(scorer: Scorer, margins: Margins) -> Shortlist:
     """Pick the leaders, and describe each against its rivals."""
     scores = margins.of_charges
-    combined = scores["whole"] + 0.5 * scores["best_passage"] + 0.15 * scores["name_pairs"] + 2 * scores["keywords"]
+    combined = _combined(margins.rough, scores)
     charges = leading(combined, MOST_NAMED)
     own = {name: np.take_along_axis(values, charges, axis=1) for name, values in scores.items()}
     own["passages_won"] = np.log1p(own["passages_won"])
     own |= scorer.support(margins.vectors, charges)
+    order = leading(_combined(own["whole"], own), MOST_NAMED)
+    charges = np.take_along_axis(charges, order, axis=1)
+    own = {name: np.take_along_axis(values, order, axis=1) for name, values in own.items()}
     own["scaled"] = own["whole"] / np.sqrt(scorer.norms[charges] + 0.5)
     features = dict(own)
     for name, values in own.items():
