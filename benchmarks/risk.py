@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
@@ -231,7 +231,7 @@ def speed() -> None:
     """Print the tables with times."""
     with scratch() as name:
         header = ["Cohort", "Peer", "Peer's test AUC", "Peer's time", "Mingjian", "Mingjian is faster by"]
-        print_table("Risk: training beside the peers", header, [*_peers(), _rpart(Path(name))])
+        print_table("Risk: training beside the peers", header, chain(_peers(), map(_rpart, [Path(name)])))
     header = ["Figures", "Ours", "scikit-learn or SciPy"]
     print_table("Risk: our statistics beside the libraries'", header, _statistics())
     print_table("Imputation", ["Method", "Restored exactly", "Time", "Time against Mingjian's"], _imputation())

@@ -5,18 +5,17 @@ shrunk towards nothing. The fit is a Bayesian ridge regression that stands in fo
 after one pass over the rows, folds and choices of features cost only small matrix operations.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import brentq
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from pipelines.lazy import cached_property
 from pipelines.risk.learning.factors import directions_of
 from pipelines.risk.learning.features import Feature
-from pipelines.scorecards.fitting import fit_ordinal
 from pipelines.tables.cells import Floats, Integers
 
 _MOST_FEATURES = 60
@@ -31,6 +30,7 @@ _KNOWN_ODDS = 2.5  # the log of the odds that a known factor has an effect, befo
 _OTHER_EFFECTS = 3.0  # how many other columns are expected to have one, however many there are
 _ALONE = 0.07  # the prior variance of a shape's weight in a model of one column
 _STIFFNESS = 100.0
+_SLOPE_PENALTY = 0.1
 
 
 def strongest(features: Sequence[Feature], outcome: Integers, most: int = _MOST_FEATURES) -> list[Feature]:
@@ -62,7 +62,9 @@ def calibrate(score: Floats, outcome: Integers, expected: Floats | None = None) 
     linear = (centred @ (score if expected is None else expected)) / max(centred @ centred, 1e-9)
     rows = slice(None, None, -(-len(outcome) // 30_000) if outcome.sum() > 5000 else 1)
     slope = max(linear * _curvature(score[rows], outcome[rows]), 0.0)
-    intercept = brentq(lambda shift: expit(slope * centred[rows] + shift).mean() - rate, -500, 500, xtol=1e-5)
+    spread = slope * centred[rows]
+    ends = logit(rate) - spread.max() - 0.01, logit(rate) - spread.min() + 0.01
+    intercept = brentq(lambda shift: expit(spread + shift).mean() - rate, *ends, xtol=1e-5)
     return float(slope), float(intercept - slope * score.mean())
 
 
@@ -72,8 +74,21 @@ def _curvature(score: Floats, outcome: Integers) -> float:
     if (seen := centred @ outcome) <= 1e-9 or not 0 < rate < 1:
         return 1.0
     linear = seen / (rate * (1 - rate)) / (centred @ centred)
-    (logistic,), _cutoff = fit_ordinal(score[:, None], outcome, 0.1, rising=np.ones(1, bool))
-    return float(1 + (logistic / linear - 1) / (1 + _STIFFNESS / seen))
+    return float(1 + (_logistic_slope(centred, outcome) / linear - 1) / (1 + _STIFFNESS / seen))
+
+
+def _logistic_slope(centred: Floats, outcome: Integers) -> float:
+    """By Newton's method, lightly shrunk. A tree needs six of these, and a general solver takes most of its time."""
+    design, penalty = np.vstack([centred, np.ones(len(centred))]), np.array([_SLOPE_PENALTY, 1e-9])
+    weights = np.array([0.0, logit(outcome.mean())])
+    for _step in range(30):
+        chance = expit(weights @ design)
+        curvature = design * (chance * (1 - chance)) @ design.T + np.diag(penalty)
+        step = np.linalg.solve(curvature, design @ (outcome - chance) - penalty * weights)
+        weights += step / max(1, np.abs(step @ design).max() / 4)  # A full step can overshoot with rare outcomes.
+        if np.abs(step).max() < 1e-3:
+            break
+    return max(float(weights[0]), 0.0)
 
 
 def _position(feature: Feature) -> Floats:
@@ -107,7 +122,7 @@ class Fit:
     """By feature: each answer's log-odds effect, and the log of the odds that there is any effect at all."""
 
     effects: dict[int, Floats]
-    support: dict[int, float]
+    support: Callable[[int], float]
 
 
 def _log_density(mean: Floats, covariance: Floats) -> float:
@@ -163,17 +178,15 @@ class Additive:
             shared = (squares.sum() + _VARIANCE * _VARIANCE_WEIGHT) / (settled.sum() + _VARIANCE_WEIGHT)
             variance = (squares + _POOLING * shared) / (settled + _POOLING)
         weights = solved[:-1] + solved[-1] * expected
-        effects, support = {}, {}
-        for i in using:
+
+        def support(i: int) -> float:
             own = np.flatnonzero(owner == i)
             both, mix = np.append(own, -1), np.column_stack([np.eye(len(own)), expected[own]])
             before = _log_density(_SHARED_MEAN * expected[own], mix * prior[both] @ mix.T)
             after = _log_density(weights[own], mix @ inverse[np.ix_(both, both)] @ mix.T)
-            effects[i] = self._shapes[i] @ weights[own]
-            support[i] = max(before - after, self._alone[i]) + (
-                _KNOWN_ODDS if expected[own].any() else self._other_odds
-            )
-        return Fit(effects, support)
+            return max(before - after, self._alone[i]) + (_KNOWN_ODDS if expected[own].any() else self._other_odds)
+
+        return Fit({i: self._shapes[i] @ weights[owner == i] for i in using}, support)
 
     @cached_property
     def _alone(self) -> Floats:

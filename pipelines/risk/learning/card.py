@@ -52,7 +52,7 @@ def _select(model: Additive, fit: Fit, most: int) -> dict[int, Floats]:
     """Drop the least believable and the faintest features a few at a time, so that the others can take over."""
     while True:
         importance = model.importance(fit.effects)
-        earns = {i: fit.support[i] > 0 and importance[i] > _FAINT for i in importance}
+        earns = {i: importance[i] > _FAINT and fit.support(i) > 0 for i in importance}
         ranked = [i for *_keys, i in sorted(((earns[i], importance[i], i) for i in importance), reverse=True)]
         wanted = max(1, min(most, sum(earns.values())))
         if len(ranked) <= wanted:

@@ -174,18 +174,17 @@ def _is_one_sided(group: np.ndarray, outcome: Integers, covering: float) -> bool
 
 def _gives_away(groups: Integers, outcome: Integers, covering: float) -> bool:
     """Rates learned on each half of the rows are judged on the other, so rare values cannot fake a leak."""
-    if len(groups) >= 30 and len(np.unique(groups * 2 + outcome)) == len(np.unique(groups)) <= 3:
+    kinds, pairs = (np.count_nonzero(np.bincount(codes)) for codes in (groups, groups * 2 + outcome))
+    if len(groups) >= 30 and pairs == kinds <= 3:
         return True  # a copy of the outcome, however few had it
-    half = np.random.default_rng(0).permutation(len(groups)) % 2
-    learned = np.empty(len(groups))
-    for side in (0, 1):
-        size = np.bincount(groups[half == side], minlength=groups.max() + 1)
-        had = np.bincount(groups[half == side], outcome[half == side], minlength=len(size))
-        learned[half != side] = ((had + 0.01 * outcome.mean()) / (size + 0.01))[groups[half != side]]
+    # Each row's cell is its group and its half, and the other half's cell is the neighbour.
+    cells = groups * 2 + np.random.default_rng(0).permutation(len(groups)) % 2
+    size, had = (np.bincount(cells, weights, 2 * groups.max() + 2) for weights in (None, outcome))
+    rates = ((had + 0.01 * outcome.mean()) / (size + 0.01))[np.arange(len(size)) ^ 1]
     enough = min(outcome.sum(), len(outcome) - outcome.sum()) >= 5
-    return bool(enough and OutcomeCounts.of(learned, outcome).auc.value >= _GIVES_AWAY_AUC) or _is_one_sided(
-        learned > 0.98, outcome, covering
-    )
+    if enough and OutcomeCounts.of(rates[size > 0], had[size > 0], (size - had)[size > 0]).auc.value >= _GIVES_AWAY_AUC:
+        return True
+    return _is_one_sided((rates > 0.98).take(cells), outcome, covering)
 
 
 def _proxies(frame: pd.DataFrame, specs: Sequence[ColumnSpec], features: Sequence[str]) -> list[Proxy]:
@@ -208,8 +207,8 @@ def _proxies(frame: pd.DataFrame, specs: Sequence[ColumnSpec], features: Sequenc
 def _association(first: Integers, second: Integers) -> float:
     """The share of ``second``'s variety that knowing ``first`` removes, beyond luck, on a correlation's scale."""
     sizes, shares = np.bincount(first), np.bincount(second) / len(second)
-    cells, counts = np.unique(first * len(shares) + second, return_counts=True)
+    cells = np.flatnonzero(counts := np.bincount(first * len(shares) + second))
     variety = 1 - (shares**2).sum()
-    left = 1 - (counts**2 / sizes[cells // len(shares)]).sum() / len(first)
+    left = 1 - (counts[cells] ** 2 / sizes[cells // len(shares)]).sum() / len(first)
     free = len(first) - np.count_nonzero(sizes)
     return float(np.sqrt(max(0, 1 - left / variety * (len(first) - 1) / free))) if variety > 0 and free else 0.0
