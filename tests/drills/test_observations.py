@@ -53,7 +53,7 @@ def read(indicator, texts):
         (TIME, Status.NOT_APPLICABLE, None, "不适用|不 适 用|N/A|不适用（无电梯）|本次不涉及|not applicable"),
         (TIME, Status.BLANK, None, "| |-|/|未记录|未计时|不详|未观察到|not observed"),
         (TIME, Status.UNREADABLE, None, "无|是|完成|很快|3o|12人|无延误|未超时|3/4"),
-        (TIME, Status.IMPOSSIBLE, None, "-2|-2分钟|(12)"),
+        (TIME, Status.IMPOSSIBLE, None, "-2|-2分钟|(12)|0|0:00"),
         (RATE, Status.VALUE, 96, "96|96%|0.96|约96％|48/50|应到50人，实到48人"),
         (RATE, Status.VALUE, 100, "全部到位|全员到齐|100%"),
         (RATE, Status.AT_WORST, 90, "90%以上|不低于90%|≥90|九成以上|90-95%"),

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pipelines.drills.indicators import AWARDED, Indicator
-from pipelines.drills.reading.failures import counts_harm, is_unclear, says_failure
+from pipelines.drills.reading.failures import counts_harm, is_evacuation, is_unclear, says_failure
 from pipelines.drills.reading.presets import denies_harm, usual_answers
 from pipelines.drills.reading.wording import (
     HARM,
@@ -281,6 +281,8 @@ def _settle_numbers(values: Floats, status: Integers, indicator: Indicator, spec
         known, default=0
     ) >= 0:
         status[values < 0] = Status.IMPOSSIBLE
+    if indicator.is_time and is_evacuation(indicator.name):  # A formula gives 0 where no one noted the times.
+        status[(values == 0) & (status == Status.VALUE)] = Status.IMPOSSIBLE
     if indicator.is_share or indicator.unit in AWARDED:
         whole = 1 if spec.is_fraction and spec.unit != "%" else 100 if indicator.is_share else 0
         most = max([whole, *known])
