@@ -17,7 +17,11 @@ from playwright.sync_api import Browser, Locator, sync_playwright
 
 from benchmarks import inputs
 from benchmarks.client import client
-from benchmarks.harness import print_table, scratch
+from benchmarks.harness import print_table, scratch, seconds
+from benchmarks.records import sample_model
+from pipelines.office import models
+from pipelines.office.access import Office
+from pipelines.office.store.workspace import FileWorkspace
 from tests.browser.driving import SERVE, Visitor, running_server
 
 _TRAIN = re.compile("Train$")
@@ -119,6 +123,18 @@ def _clicks(browser: Browser, folder: Path, rows: int) -> dict[str, tuple[float,
     return found
 
 
+def _workbook(browser: Browser, folder: Path, rows: int) -> list[list[str]]:
+    """From choosing a workbook to its scores on screen, and from a click to the scored workbook on disk."""
+    workbook, workspace = inputs.as_workbook(inputs.roster(folder, rows)), folder / "workbooks"
+    models.adopt(Office(FileWorkspace(workspace)), sample_model())
+    with running_server("--workspace", str(workspace)) as running:
+        officer = Visitor(browser, f"{running.url}/score")
+        upload = seconds(lambda: (officer.upload(workbook), officer.sees(f"of {rows:,} people")))
+        download = seconds(lambda: officer.download("Download XLSX"))
+        officer.page.context.close()
+    return [[f"{rows:,}", f"{upload:.1f} s", f"{download:.1f} s"]]
+
+
 def _visit(url: str) -> tuple[int, float]:
     """All three jobs on their samples. Gives the errors, and the longest wait."""
     with client(url) as guest:
@@ -162,6 +178,9 @@ def main() -> None:
             for title in small
         )
         print_table("Clicks on 1,000 and on 1,000,000 rows", ["Page", "Slowest first click", "Later clicks"], rows)
+        print_table(
+            "A workbook on a page", ["Rows", "Upload and score", "Download"], _workbook(browser, folder, 60_000)
+        )
         print_table(
             "A demo with ten visitors at a time",
             ["Visitors so far", "Errors", "Longest wait", "Server's memory"],
