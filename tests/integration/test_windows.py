@@ -195,7 +195,7 @@ def test_a_double_click_opens_each_jobs_sample_and_its_downloads(light, visit, t
             page.click()
             visitor.settle()
             expect(visitor.page.get_by_test_id("stException")).to_have_count(0)
-            for button in visitor.main.locator("button:visible:enabled").filter(has=icon).all()[:1]:
+            for button in visitor.main.locator(".stButton button:visible:enabled").filter(has=icon).all()[:1]:
                 with visitor.page.expect_download() as download:
                     button.click()
                 downloads.append(Path(download.value.path()).read_bytes())
