@@ -41,7 +41,7 @@ class Answer:
         if self.opinion.reason:
             return _("No charge is named. {reason}", reason=self.opinion.reason)
         names = (applied_name(charge, self.text) for charge in self.opinion.names)
-        return _("The facts point to {charges}.", charges="; ".join(names))
+        return _("The facts point to {charges}.", charges="；".join(names))
 
     @property
     def candidates(self) -> list[str]:

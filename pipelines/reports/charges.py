@@ -28,7 +28,7 @@ def case_note(answer: Answer, model: ChargeModel, day: dt.date, signed: Signed |
     report = Report(f"{_('Model {version}', version=model.version)} · {ADVISORY}")
     own = signed or Signed("", "", "")
     report.title(_("Note on the charges of a case"))
-    report.facts([(_("Case"), own.name), (_("Date"), day), (_("By"), own.author)], across=3)
+    report.facts([(_("Case"), own.name), (_("Date"), day), (_("Case handler"), own.author)], across=3)
     report.facts([(_("Your conclusion"), own.conclusion), *[(_("Reason"), own.reason)] * bool(own.reason)])
     report.heading(_("Facts of the case"))
     report.text(answer.text[:_MOST_CHARACTERS].strip())

@@ -43,7 +43,7 @@ def page() -> None:
 
 def _cases(work: ChargeWork, upload: Upload) -> Cases | None:
     is_clear = work.decided_columns.facts_in(upload) and work.decided_columns.charges_in(upload)
-    with st.expander(_("Columns"), expanded=not is_clear), st.container(horizontal=True):
+    with st.expander(_("Columns of facts and charges"), expanded=not is_clear), st.container(horizontal=True):
         inputs.choose_facts(upload, work.decided_columns, "decided")
         inputs.choose_charges(upload, work.decided_columns, "decided")
     with text.working(_("Reading cases")):
