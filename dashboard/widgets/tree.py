@@ -13,7 +13,7 @@ from dashboard.widgets.downloads import download
 from pipelines.i18n import _
 from pipelines.tables import ColumnSpec
 from pipelines.trees import Node, Tree
-from pipelines.trees.drawing import COMPACT_HELP, Drawing, Look, draw
+from pipelines.trees.drawing import COMPACT_HELP, Drawing, NodeStyle, draw
 
 _MOST_DRAWN = 200
 _READABLE_WIDTH = 1650  # Any wider, and the text of a drawing that is fitted to the page is too small.
@@ -30,7 +30,7 @@ def node_picker(label: str, tree: Tree, specs: Mapping[str, ColumnSpec], key: st
 def tree_view(
     tree: Tree,
     specs: Mapping[str, ColumnSpec],
-    look: Callable[[Node], Look],
+    look: Callable[[Node], NodeStyle],
     key: str,
     *,
     lit: Collection[int] = (),

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pipelines.drills.grading import Grades, grade
 from pipelines.drills.model import DrillModel
 from pipelines.drills.reading import events
-from pipelines.drills.reading.events import Event, Moment, Span
+from pipelines.drills.reading.events import Event, Interval, Moment
 from pipelines.drills.reading.sheets import EVALUATOR, Sheet, answers_of
 from pipelines.drills.review import Review, review
 from pipelines.errors import UserError
@@ -89,7 +89,7 @@ class Drill(BaseModel):
         ]
         return [f"{name} ({i})" if names.count(name) > 1 else name for i, name in enumerate(names, 1)]
 
-    def log(self, model: DrillModel) -> tuple[list[Moment], list[Span], list[Message]]:
+    def log(self, model: DrillModel) -> tuple[list[Moment], list[Interval], list[Message]]:
         """The timeline, the indicators that it times, and what is wrong in it."""
         moments, problems = events.timeline(self.events)
         spans, more = events.spans(model.indicators, moments, self.spans)

@@ -7,7 +7,7 @@ from pipelines.drills.model import DrillModel
 from pipelines.i18n import _
 from pipelines.tables.cells import Integers
 from pipelines.trees import Node, Tree
-from pipelines.trees.drawing import TINTS, Look
+from pipelines.trees.drawing import TINTS, NodeStyle
 
 NO_TINT = "#E5E7EB"
 
@@ -56,10 +56,10 @@ def tint(model: DrillModel, rank: float) -> str:
     return NO_TINT if rank < 0 else TINTS[round((1 - rank / (len(model.document.grades) - 1)) * (len(TINTS) - 1))]
 
 
-def node_look(model: DrillModel, node: Node) -> Look:
+def node_look(model: DrillModel, node: Node) -> NodeStyle:
     """A node's grade, and how its past drills were graded."""
     counts = [f"{model.grade_of(rank)} {count}" for rank, count in enumerate(node.counts) if count]
-    return Look(model.grade_of(node.value), (" · ".join(counts[::-1]),), tint(model, node.value))
+    return NodeStyle(model.grade_of(node.value), (" · ".join(counts[::-1]),), tint(model, node.value))
 
 
 def trend(dates: pd.Series, ranks: Integers) -> pd.Series:

@@ -39,7 +39,7 @@ KINDS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     """``target`` is the name of a record or a person that the reader sees, and otherwise the ID that was logged."""
 
     at: str
@@ -59,7 +59,7 @@ def entries(
     until: dt.date | None = None,
     most: int = 50,
     skip: int = 0,
-) -> list[Entry]:
+) -> list[LogEntry]:
     """The log of the accounts in a supervisor's units, newest first."""
     with office.reading("supervise") as database:
         rows = database.execute(
@@ -71,4 +71,4 @@ def entries(
             ORDER BY at DESC LIMIT ? OFFSET ?""",
             (account.strip(), event, f"{until or dt.date.max}~", most, skip),
         )
-        return [Entry(*row) for row in rows]
+        return [LogEntry(*row) for row in rows]

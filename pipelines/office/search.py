@@ -51,7 +51,7 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Totals:
+class RecordCounts:
     """How many records there are, and how many were overridden. ``finals`` are the results that occur."""
 
     records: int
@@ -61,7 +61,7 @@ class Totals:
     finals: list[str]
 
 
-def totals(office: Office, job: Job, unit: str = "") -> Totals:
+def totals(office: Office, job: Job, unit: str = "") -> RecordCounts:
     """The counts for one job, in the units that the account sees."""
     with office.reading() as database:
         rows = database.execute(
@@ -70,7 +70,7 @@ def totals(office: Office, job: Job, unit: str = "") -> Totals:
             (job,),
         )
         counts = [(final, direction, overridden, count) for final, direction, overridden, count in rows]
-    return Totals(
+    return RecordCounts(
         records=sum(count for *_kind, count in counts),
         overridden=sum(count for _final, _direction, overridden, count in counts if overridden),
         raised=sum(count for _final, direction, _overridden, count in counts if direction > 0),

@@ -73,7 +73,7 @@ def actions_table(listed: Iterable[Action]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=header, dtype="str")
 
 
-def audit_table(entries: Iterable[audit.Entry]) -> pd.DataFrame:
+def audit_table(entries: Iterable[audit.LogEntry]) -> pd.DataFrame:
     """One line for each entry of the audit log."""
     header = [_("Time"), _("Account"), _("Unit"), _("Event"), _("Kind"), _("Item"), _("Count")]
     rows = (

@@ -33,7 +33,7 @@ _BATCH = 500
 
 
 @dataclass(frozen=True)
-class Sheet:
+class AssessmentSheet:
     """One person's sheet. ``final_level`` is the officer's standing decision, if there is one."""
 
     model: RiskModel
@@ -52,7 +52,7 @@ def _footer(*models: RiskModel) -> str:
     return _("Confidential · Mingjian model {version}", version=join(versions, most=5))
 
 
-def assessment_sheets(sheets: Sequence[Sheet], watch: Watcher = unwatched) -> bytes:
+def assessment_sheets(sheets: Sequence[AssessmentSheet], watch: Watcher = unwatched) -> bytes:
     """One page for each person, worked out again from their answers."""
     if len(sheets) > MOST_SHEETS:
         raise UserError("One document holds {most:,} sheets at most. Choose one unit or level.", most=MOST_SHEETS)
@@ -68,7 +68,7 @@ def assessment_sheets(sheets: Sequence[Sheet], watch: Watcher = unwatched) -> by
     return report.to_bytes()
 
 
-def _explained(sheets: Sequence[Sheet]) -> Iterator[tuple[Sheet, Explanation]]:
+def _explained(sheets: Sequence[AssessmentSheet]) -> Iterator[tuple[AssessmentSheet, Explanation]]:
     """The sheets in their order, each model's people being scored together."""
     each = {}
     for version, group in groupby(sorted(sheets, key=lambda s: s.model.version), lambda s: s.model.version):
@@ -77,7 +77,7 @@ def _explained(sheets: Sequence[Sheet]) -> Iterator[tuple[Sheet, Explanation]]:
     return ((sheet, next(each[sheet.model.version])) for sheet in sheets)
 
 
-def _sheet(report: Report, sheet: Sheet, explained: Explanation, note: str) -> None:
+def _sheet(report: Report, sheet: AssessmentSheet, explained: Explanation, note: str) -> None:
     levels = sheet.model.levels
     final = levels.title(sheet.final_level or explained.level)
     report.title(_("Risk assessment sheet"))

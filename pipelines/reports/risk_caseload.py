@@ -19,7 +19,7 @@ from pipelines.office.risk.causes import causes
 from pipelines.office.risk.outcomes import Outcome
 from pipelines.office.store.rows import as_list
 from pipelines.progress import Step, Watcher, unwatched
-from pipelines.reports.risk import MOST_SHEETS, Sheet, assessment_sheets
+from pipelines.reports.risk import MOST_SHEETS, AssessmentSheet, assessment_sheets
 from pipelines.reports.word import Report
 from pipelines.risk.checking.metrics import percent
 from pipelines.risk.model import RiskModel
@@ -38,12 +38,12 @@ CHANGES = {
 _LISTED_IN_WORD = 200
 
 
-def sheet_of(record: Record, model: RiskModel) -> Sheet:
+def sheet_of(record: Record, model: RiskModel) -> AssessmentSheet:
     """A record's sheet, with the decision that stands."""
     decision = record.decision
     author, reason = (decision.author, decision.reason) if decision and record.override else (record.author, "")
     answers = record.details["answers"]
-    return Sheet(
+    return AssessmentSheet(
         model,
         answers,
         record.title,

@@ -16,7 +16,7 @@ from pipelines.scorecards import Line
 from pipelines.tables import ColumnSpec
 from pipelines.tables.fields import label
 from pipelines.trees import Node
-from pipelines.trees.drawing import Look
+from pipelines.trees.drawing import NodeStyle
 
 AUDIT_HELP = Message(
     "Flagged: given the highest level. Wrongly flagged: the share flagged among people without the outcome. Missed: "
@@ -46,11 +46,11 @@ def _count_text(node: Node) -> str:
     return _("{count}, adjusted", count=text) if is_adjusted else text
 
 
-def node_look(model: RiskModel, node: Node) -> Look:
+def node_look(model: RiskModel, node: Node) -> NodeStyle:
     """A node's level and probability, its people and their Gini index. `LEAF_HELP` belongs beside the picture."""
     level = _level(model, round(node.value, 4))
     figures = (_count_text(node), f"{_('Gini')} {gini(node.counts[1], sum(node.counts)):.2f}")
-    return Look(
+    return NodeStyle(
         f"{model.levels.title(level) if level else ''} {node.value:.0%}".strip(), figures, model.levels.colour(level)
     )
 

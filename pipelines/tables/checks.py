@@ -8,7 +8,7 @@ import numpy as np
 from pipelines.i18n import Message, join
 from pipelines.tables.cells import Integers, Mask, matches
 from pipelines.tables.column import Column
-from pipelines.tables.fields import Mention, header_words
+from pipelines.tables.fields import ColumnMention, header_words
 from pipelines.tables.kinds import ROUNDED_BY_EXCEL
 
 _PERSONAL_NUMBER = re.compile(r"证号|证件号|身份证|编号|档案号|\b(id|ssn|uuid)\b|(person|inmate|offender) n")
@@ -106,7 +106,7 @@ def _examples(column: Column, texts: Mask, rows: Sequence[object] | Integers) ->
         )
         for i in where[:_SHOWN]
     ]
-    return {"column": Mention(column.spec.name), "count": len(where), "examples": shown}
+    return {"column": ColumnMention(column.spec.name), "count": len(where), "examples": shown}
 
 
 def rounded_by_excel(column: Column) -> Mask:

@@ -89,7 +89,7 @@ def label(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Mention:
+class ColumnMention:
     """A column in a message. A known pinyin code is followed by its meaning, in the language of the moment.
 
     >>> f"{Mention('NL')}, {Mention('年龄')}"
@@ -155,7 +155,7 @@ def require_columns(wanted: Iterable[str], present: Iterable[str]) -> dict[str, 
     if absent := [name for name in wanted if name not in found]:
         raise UserError(
             "The file has no column named {absent}. Add or rename it. The file's columns are: {present}",
-            absent=list(map(Mention, absent)),
+            absent=list(map(ColumnMention, absent)),
             present=join(present, most=30),
         )
     return {name: found[name] for name in wanted}

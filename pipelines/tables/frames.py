@@ -13,7 +13,7 @@ from pipelines.i18n import Message, join
 from pipelines.tables.cells import Cells, Floats, in_parallel, matches
 from pipelines.tables.checks import ambiguous_dates, column_notices
 from pipelines.tables.column import Column, read_column
-from pipelines.tables.fields import AmbiguousColumn, Mention, bare_name, header_key, remark, require_columns
+from pipelines.tables.fields import AmbiguousColumn, ColumnMention, bare_name, header_key, remark, require_columns
 from pipelines.tables.kinds import counts_rows, names_class, names_date, names_identity
 from pipelines.tables.quantities import MISSING_CODES
 from pipelines.tables.raw import look_of
@@ -178,7 +178,7 @@ def _check_match(column: Column, spec: ColumnSpec) -> None:
     raise UserError(
         "Most values of {column} do not match what the model was trained on: the file has {found}, "
         "and the model expects {expected}. Write them the same way, or train a new model.",
-        column=Mention(spec.name),
+        column=ColumnMention(spec.name),
         found=join(strange[:7].to_pylist(), most=6),
         expected=expected or (Message("dates") if spec.kind == "date" else Message("numbers")),
     )

@@ -24,7 +24,7 @@ _graphviz_lock = threading.Lock()  # Graphviz keeps global state.
 
 
 @dataclass(frozen=True)
-class Look:
+class NodeStyle:
     """How a job shows a node: what it predicts, lines of figures, and its colour as a leaf."""
 
     verdict: str
@@ -85,7 +85,7 @@ class Drawing:
 def draw(
     tree: Tree,
     specs: Mapping[str, ColumnSpec],
-    look: Callable[[Node], Look],
+    look: Callable[[Node], NodeStyle],
     *,
     root: int = 0,
     closed: Collection[int] = (),

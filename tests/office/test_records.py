@@ -44,7 +44,7 @@ def test_an_override_stands_in_later_assessments_and_awaits_confirmation_if_the_
     ]
     records.decide(office, changed, Decision("medium", "high", "理由", 1))
     assert not records.record(office, changed).awaits_confirmation
-    assert search.totals(office, "risk") == search.Totals(4, 3, 2, 0, ["high", "low"])
+    assert search.totals(office, "risk") == search.RecordCounts(4, 3, 2, 0, ["high", "low"])
 
 
 def test_a_draft_decision_outlives_a_changed_result_but_must_be_confirmed():

@@ -1,7 +1,7 @@
 import io
 import zipfile
 
-from pipelines.reports.risk import Sheet, assessment_sheets, printed_model, validation_report
+from pipelines.reports.risk import AssessmentSheet, assessment_sheets, printed_model, validation_report
 from pipelines.risk.scoring import score
 from tests.helpers import word_text
 
@@ -10,8 +10,8 @@ def test_sheets_show_the_score_the_override_and_text_as_typed(result, roster):
     scores = score(result.model, roster.raw[:2])
     first, second = scores.answers()
     sheets = [
-        Sheet(result.model, first, "<w:b/>甲\x00", "2027-01-01", final_level="high", reason="=1+1 & more"),
-        Sheet(result.model, second, "乙", "2027-01-01"),
+        AssessmentSheet(result.model, first, "<w:b/>甲\x00", "2027-01-01", final_level="high", reason="=1+1 & more"),
+        AssessmentSheet(result.model, second, "乙", "2027-01-01"),
     ]
     data = assessment_sheets(sheets)
     text = word_text(data)

@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 from pipelines.questions import Question, round_cut
 from pipelines.tables import ColumnSpec
 from pipelines.trees import Node, Tree
-from pipelines.trees.drawing import Look, draw
+from pipelines.trees.drawing import NodeStyle, draw
 from pipelines.trees.pruning import weakest_links
 
 LEAF = Node(counts=(1, 1), value=0.5)
@@ -53,7 +53,7 @@ def test_users_text_stays_text_in_a_drawing(name):
     tree = Tree(nodes=(asking(Question(column=name, groups=((name,), ("z",))), 1, 2, 2), LEAF, LEAF))
     specs = {name: ColumnSpec(name, "category", categories=(name, "z"))}
     with mock.patch.object(tempfile, "tempdir", "absent"):  # A drawing is never written to disk.
-        svg = ET.fromstring(draw(tree, specs, lambda _node: Look("v", ("f",), "#FFFFFF")).svg())
+        svg = ET.fromstring(draw(tree, specs, lambda _node: NodeStyle("v", ("f",), "#FFFFFF")).svg())
     assert {name, f"#0 {name}"} <= {element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")}
 
 

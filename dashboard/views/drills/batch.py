@@ -12,7 +12,7 @@ from dashboard.widgets import fields, files, text
 from dashboard.widgets.downloads import download_table
 from pipelines.drills.review import review
 from pipelines.i18n import _
-from pipelines.office.drills.batch import Batch
+from pipelines.office.drills.batch import GradedFile
 from pipelines.office.drills.work import DrillWork
 from pipelines.office.records import Record
 from pipelines.reports.drills.register import drill_counts
@@ -64,7 +64,7 @@ def page() -> None:
         text.facts(model.card())
 
 
-def _headline(batch: Batch, overrides: dict[int, Record]) -> None:
+def _headline(batch: GradedFile, overrides: dict[int, Record]) -> None:
     grades, model, names = batch.grades, batch.grades.model, batch.grades.names
     for position, record in overrides.items():
         names[position] = record.decision.override if record.decision else None
@@ -75,7 +75,7 @@ def _headline(batch: Batch, overrides: dict[int, Record]) -> None:
     text.notices([*grades.ungraded_notices(), *read, *grades.notices, *model.warnings()])
 
 
-def _one(work: DrillWork, batch: Batch, shown: list[int], overrides: dict[int, Record]) -> None:
+def _one(work: DrillWork, batch: GradedFile, shown: list[int], overrides: dict[int, Record]) -> None:
     titles = {place: f"#{batch.grades.observed.rows[place]} {batch.facts['name'][place]}" for place in shown}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         binding = fields.view("drill row", default=shown[0], among=titles)

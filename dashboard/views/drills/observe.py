@@ -12,7 +12,7 @@ from dashboard.widgets.editor import editor
 from dashboard.widgets.uploader import uploader
 from pipelines.drills.drill import Drill
 from pipelines.drills.model import DrillModel
-from pipelines.drills.reading.events import Event, Moment, Span, read_log, read_log_file
+from pipelines.drills.reading.events import Event, Interval, Moment, read_log, read_log_file
 from pipelines.drills.reading.sheets import Sheet, read_sheets
 from pipelines.i18n import _
 from pipelines.office.drills.evaluations import DrillDraft
@@ -123,7 +123,7 @@ def log(draft: DrillDraft, model: DrillModel) -> None:
         _spans(drill, model, moments, spans)
 
 
-def _timeline(moments: list[Moment], spans: list[Span]) -> None:
+def _timeline(moments: list[Moment], spans: list[Interval]) -> None:
     def at(moment: Moment) -> str:
         return str(pd.Timestamp(2000, 1, 1) + pd.Timedelta(seconds=moment.seconds))
 
@@ -150,7 +150,7 @@ def _timeline(moments: list[Moment], spans: list[Span]) -> None:
     charts.chart(traces, charts.axis(tickformat="%H:%M:%S"), y, height=80 + 26 * len(names))
 
 
-def _spans(drill: Drill, model: DrillModel, moments: list[Moment], spans: list[Span]) -> None:
+def _spans(drill: Drill, model: DrillModel, moments: list[Moment], spans: list[Interval]) -> None:
     """The two events of each timed indicator, which the planner may choose."""
     found = {span.indicator.name: (span.start.what, span.end.what) for span in spans}
     ends = {

@@ -65,7 +65,7 @@ def show(job: Job) -> None:
         text.hint(_("Tick one to open it, or several to delete them."))
 
 
-def _headline(job: Job, totals: search.Totals) -> str:
+def _headline(job: Job, totals: search.RecordCounts) -> str:
     counts = {"overridden": totals.overridden, "total": totals.records}
     if job not in _DIRECTIONS:
         return _("{overridden:,} of {total:,} saved results were overridden.", **counts)

@@ -20,7 +20,7 @@ from pipelines.office.risk.work import AssessmentDraft, RiskWork
 from pipelines.office.store.rows import new_id
 from pipelines.office.work import Upload
 from pipelines.progress import Watcher
-from pipelines.reports.risk import Sheet, assessment_sheets
+from pipelines.reports.risk import AssessmentSheet, assessment_sheets
 from pipelines.risk.model import RiskModel
 from pipelines.risk.person import Explanation, assess, search, subjects
 from pipelines.risk.scoring import ScoredPeople, score_answers
@@ -143,7 +143,7 @@ def decide(person: Assessed, explained: Explanation) -> bool:
 
     def sheet(watch: Watcher) -> bytes:
         decision = draft.decision(explained.level)
-        one = Sheet(
+        one = AssessmentSheet(
             model,
             explained.answers,
             person.title,

@@ -17,7 +17,7 @@ from pipelines.office.risk.assessments import DecidedPeople
 from pipelines.office.risk.roster import Roster
 from pipelines.office.work import Upload
 from pipelines.progress import Watcher
-from pipelines.reports.risk import MOST_SHEETS, Sheet, assessment_sheets, printed_model
+from pipelines.reports.risk import MOST_SHEETS, AssessmentSheet, assessment_sheets, printed_model
 from pipelines.risk import scoring
 from pipelines.risk.model import RiskModel
 from pipelines.risk.person import people_table, subjects
@@ -99,8 +99,8 @@ def _sheets(roster: Upload, people: DecidedPeople, rows: Integers) -> None:
     rows = rows[~np.isin(rows, list(people.doubts))]
     first = rows[: DEMO_SHEETS if deployment.is_demo() else MOST_SHEETS]
 
-    def sheet(row: int, name: str, mention: Mention, answers: dict[str, str]) -> Sheet:
-        plain = Sheet(people.model, answers, name, dt.date.today(), unit=mention.unit)
+    def sheet(row: int, name: str, mention: Mention, answers: dict[str, str]) -> AssessmentSheet:
+        plain = AssessmentSheet(people.model, answers, name, dt.date.today(), unit=mention.unit)
         if (decision := people.overrides.get(row)) is None:
             return plain
         awaits = decision.awaits_confirmation(people.computed_name(row))

@@ -63,7 +63,7 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Span:
+class Interval:
     """A timed indicator between two events."""
 
     indicator: Indicator
@@ -126,7 +126,7 @@ def timeline(events: Sequence[Event]) -> tuple[list[Moment], list[Message]]:
 
 def spans(
     indicators: Iterable[Indicator], moments: Sequence[Moment], chosen: Mapping[str, tuple[str, str]]
-) -> tuple[list[Span], list[Message]]:
+) -> tuple[list[Interval], list[Message]]:
     """Each timed indicator whose two events are in the log: those ``chosen`` for it, its own, or the usual ones."""
     found, problems = [], []
     for indicator in (one for one in indicators if one.is_time and one.unit):
@@ -139,7 +139,7 @@ def spans(
         if not end and is_evacuation(indicator.name) and indicator.name not in chosen:
             end = next((one for one in moments if _is_unfinished_evacuation(one.what)), None)
         if start and end and end.seconds > start.seconds:
-            found.append(Span(indicator, start, end))
+            found.append(Interval(indicator, start, end))
         elif start and end and start is not end:
             problems.append(
                 Message(

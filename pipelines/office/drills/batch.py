@@ -27,7 +27,7 @@ MOST_SAVED = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class GradedFile:
     """A file and its grades."""
 
     upload: Upload

@@ -15,7 +15,7 @@ from pipelines.drills.model import DrillModel
 from pipelines.office import models, records
 from pipelines.office.access import Office
 from pipelines.office.desk import Desk
-from pipelines.office.drills.batch import Batch
+from pipelines.office.drills.batch import GradedFile
 from pipelines.office.drills.checklists import Checklist
 from pipelines.office.drills.evaluations import DrillDraft
 from pipelines.office.drills.learning import GRADE, ExpertGraded, TrainingChoices
@@ -157,13 +157,13 @@ class DrillWork(Work):
             trained.history is not self.history or trained.study.settings != self.settings()
         )
 
-    def batch(self, model: DrillModel) -> Batch:
+    def batch(self, model: DrillModel) -> GradedFile:
         """The file of new drills, graded."""
         upload = self.new_drills
         assert upload
         column = self.drill_column if self.drill_column in upload.table.columns else None
         return upload.cached(
-            "batch", lambda: Batch(upload, grade(model, upload.table.raw, drill=column)), (model.version, column)
+            "batch", lambda: GradedFile(upload, grade(model, upload.table.raw, drill=column)), (model.version, column)
         )
 
     def open(self, draft: DrillDraft) -> None:
@@ -188,7 +188,7 @@ class DrillWork(Work):
         """Make the form a drill of its own, leaving the saved one as it is."""
         self.form = self.form.as_another()
 
-    def open_row(self, office: Office, batch: Batch, position: int) -> None:
+    def open_row(self, office: Office, batch: GradedFile, position: int) -> None:
         """Put one of a file's drills on the form. A corrected file brings new values, and all else stays."""
         (drill,), key = batch.drills(np.array([position])), batch.ids[position]
         saved = records.record(office, key)

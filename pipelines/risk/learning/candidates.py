@@ -16,7 +16,7 @@ _LISTED_IN_FULL = 4
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateSplit:
     """A split of a node's rows into those that meet ``condition`` and the rest."""
 
     condition: Condition
@@ -30,7 +30,7 @@ def gini(positive: Floats | float, total: Floats | float) -> Floats:
     return 2 * rate * (1 - rate)
 
 
-def candidate_splits(features: Sequence[Feature], outcome: Integers) -> list[Candidate]:
+def candidate_splits(features: Sequence[Feature], outcome: Integers) -> list[CandidateSplit]:
     """Every split of a column with few answers and the best of any other, lowest Gini first."""
     found = []
     for feature in features:
@@ -44,7 +44,7 @@ def candidate_splits(features: Sequence[Feature], outcome: Integers) -> list[Can
         shown = len(sides) if np.count_nonzero(counts) <= _LISTED_IN_FULL else 1
         for i in np.argsort(weighted, kind="stable")[:shown]:
             condition = feature.question.condition(np.flatnonzero(sides[i]).tolist())
-            found.append(Candidate(condition, (int(left[i]), int(right[i])), float(weighted[i])))
+            found.append(CandidateSplit(condition, (int(left[i]), int(right[i])), float(weighted[i])))
     return sorted(found, key=lambda candidate: candidate.gini)
 
 

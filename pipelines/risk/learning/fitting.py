@@ -12,7 +12,7 @@ from pipelines.imputation.strategies import dropped_columns, recommend
 from pipelines.lazy import cached_property
 from pipelines.risk.checking.metrics import OutcomeCounts
 from pipelines.risk.learning.additive import strongest
-from pipelines.risk.learning.candidates import Candidate, candidate_splits
+from pipelines.risk.learning.candidates import CandidateSplit, candidate_splits
 from pipelines.risk.learning.card import fit_card
 from pipelines.risk.learning.cart import Grown, grow
 from pipelines.risk.learning.features import Feature, features_of
@@ -157,7 +157,7 @@ class Fitting:
         no, yes = np.array([rule.tree.nodes[leaf].counts for leaf in rule.tree.leaves], float).T
         return OutcomeCounts.of(rule.probabilities[rule.tree.leaves], yes, no)
 
-    def candidates_at(self, node: int, tree: Tree) -> list[Candidate]:
+    def candidates_at(self, node: int, tree: Tree) -> list[CandidateSplit]:
         """The candidate splits of the training rows that reach a node, or of the cross-validated sample of them."""
         rows = self.grown.rows
         rows = rows[tree.reaches(node, tree.route(self.filled.take(rows)))]

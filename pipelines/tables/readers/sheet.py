@@ -19,7 +19,7 @@ _DAYS_TO_1904 = 1462
 
 
 @dataclass(frozen=True)
-class Batch:
+class CellBatch:
     """Cells that hold ``texts[codes]``. ``format`` is the number format of cells that are stored as numbers."""
 
     rows: Integers
@@ -29,7 +29,7 @@ class Batch:
     format: str | None = None
 
     @classmethod
-    def of_texts(cls, rows: Integers, columns: Integers, texts: pa.Array) -> "Batch":
+    def of_texts(cls, rows: Integers, columns: Integers, texts: pa.Array) -> "CellBatch":
         """Cells of text."""
         coded = texts.dictionary_encode()
         return cls(rows, columns, coded.indices.to_numpy(), coded.dictionary)
@@ -37,7 +37,7 @@ class Batch:
 
 def number_batches(
     rows: Integers, columns: Integers, values: Floats, styles: Integers, formats: Sequence[str], from_1904: bool
-) -> Iterator[Batch]:
+) -> Iterator[CellBatch]:
     """Cells of numbers as they are shown. ``formats[style]`` is a cell's format. Old Macs count ``from_1904``."""
     coded_formats = pa.array(formats, pa.string()).dictionary_encode()
     codes, places = coded_formats.dictionary.to_pylist(), coded_formats.indices.to_numpy().take(styles, mode="clip")
@@ -46,23 +46,23 @@ def number_batches(
         coded = pa.array(values[own]).dictionary_encode()
         form, distinct = number_format(codes[place]), coded.dictionary.to_numpy()
         texts = form.show(distinct + _DAYS_TO_1904 * (distinct >= 1) if from_1904 and form.kind == "date" else distinct)
-        yield Batch(rows[own], columns[own], coded.indices.to_numpy(), texts, codes[place])
+        yield CellBatch(rows[own], columns[own], coded.indices.to_numpy(), texts, codes[place])
 
 
 @dataclass
-class Sheet:
+class Worksheet:
     """What a reader found. Rows and columns count from 0, and a range includes both its ends.
 
     ``merged`` are top, left and bottom. ``unsaved`` are the formulas that have no saved result.
     """
 
-    batches: list[Batch] = field(default_factory=list)
+    batches: list[CellBatch] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
     hidden_columns: list[tuple[int, int]] = field(default_factory=list)
     merged: list[tuple[int, int, int]] = field(default_factory=list)
     unsaved: list[tuple[int, int]] = field(default_factory=list)
 
-    def add(self, other: "Sheet") -> None:
+    def add(self, other: "Worksheet") -> None:
         """Take in another piece of the same sheet."""
         for name, found in vars(other).items():
             getattr(self, name).extend(found)
@@ -73,7 +73,7 @@ class Sheet:
         coded = [(row, column, distinct.setdefault(text, len(distinct))) for row, column, text in cells if text]
         texts = pa.array([text.encode(errors="replace") for text in distinct], pa.string())
         rows, columns, codes = np.array(coded, np.int64).reshape(-1, 3).T
-        self.batches.append(Batch(rows, columns, codes, texts))
+        self.batches.append(CellBatch(rows, columns, codes, texts))
 
     def add_numbers(self, cells: Sequence[tuple[int, int, float, int]], formats: Sequence[str]) -> None:
         """Take in each row, column, number and place in ``formats``."""
@@ -160,7 +160,7 @@ def _filled(places: list[Integers], last: int) -> Integers:
     return np.flatnonzero(found)
 
 
-def _laid_out(batches: list[Batch], rows: Integers, columns: Integers) -> tuple[pa.Array, Integers]:
+def _laid_out(batches: list[CellBatch], rows: Integers, columns: Integers) -> tuple[pa.Array, Integers]:
     """All the batches' texts after a blank one, and each cell's place among them, by column and row."""
     pools = {id(batch.texts): batch.texts for batch in batches}
     starts = dict(zip(pools, np.cumsum([1, *map(len, pools.values())]).tolist(), strict=False))
@@ -172,7 +172,7 @@ def _laid_out(batches: list[Batch], rows: Integers, columns: Integers) -> tuple[
     return pa.concat_arrays([pa.array([""]), *pools.values()]), codes.reshape(len(columns), -1)
 
 
-def _formats(batches: list[Batch]) -> dict[int, tuple[str, ...]]:
+def _formats(batches: list[CellBatch]) -> dict[int, tuple[str, ...]]:
     used: dict[int, Counter[str]] = defaultdict(Counter)
     for batch in batches:
         if batch.format is not None:

@@ -9,7 +9,7 @@ import lxml.html
 from pipelines.tables.cells import Grid
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.readers.delimited import not_a_table
-from pipelines.tables.readers.sheet import Sheet, sheets_to_read
+from pipelines.tables.readers.sheet import Worksheet, sheets_to_read
 
 _NOT_SHOWN = re.compile(r"display\s*:\s*none")
 
@@ -53,8 +53,8 @@ def _continues(first: Any, earlier: list[Any]) -> bool:
     return texts in heads or not (first.find("td") is None or sorted(texts) in map(sorted, heads))
 
 
-def _html_sheet(lines: list[Any], options: ReadOptions) -> Sheet:
-    sheet, cells = Sheet(), []
+def _html_sheet(lines: list[Any], options: ReadOptions) -> Worksheet:
+    sheet, cells = Worksheet(), []
     covered: dict[int, int] = {}  # column -> the last row of the cell that is merged down it
     options.limits.check_shape(len(lines), 1)
     for row, line in enumerate(lines):

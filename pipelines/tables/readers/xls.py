@@ -14,7 +14,7 @@ from pipelines.errors import UserError
 from pipelines.tables.cells import Floats, Grid, Integers
 from pipelines.tables.formats import BUILT_IN, GENERAL
 from pipelines.tables.options import ReadOptions
-from pipelines.tables.readers.sheet import Batch, Sheet, damaged, number_batches, sheets_to_read
+from pipelines.tables.readers.sheet import CellBatch, Worksheet, damaged, number_batches, sheets_to_read
 
 # The records' names and layouts are those of Microsoft's [MS-XLS].
 _BOF, _EOF, _CONTINUE, _ROW, _COL_INFO, _MERGE_CELLS = 0x809, 0x0A, 0x3C, 0x208, 0x7D, 0xE5
@@ -96,9 +96,9 @@ class _Records:
             record = at = end + 4
 
 
-def _sheet(records: _Records, book: Any, strings: pa.Array, formats: list[str]) -> Sheet:
+def _sheet(records: _Records, book: Any, strings: pa.Array, formats: list[str]) -> Worksheet:
     rows, flags = records.words(records.of(_ROW), 0, 12)
-    sheet = Sheet(hidden_rows=rows[flags & 0x20 > 0].tolist())
+    sheet = Worksheet(hidden_rows=rows[flags & 0x20 > 0].tolist())
     for first, last, width, hidden in np.transpose(records.words(records.of(_COL_INFO), 0, 2, 4, 8)).tolist():
         sheet.hidden_columns += [(first, last)] if hidden & 1 or not width else []
     for at in records.of(_MERGE_CELLS):
@@ -109,7 +109,7 @@ def _sheet(records: _Records, book: Any, strings: pa.Array, formats: list[str]) 
     codes = records.read("<u4", shared + 6).astype(np.int64)
     if codes.max(initial=-1) >= len(strings):
         raise damaged()
-    sheet.batches.append(Batch(rows, columns, codes, strings))
+    sheet.batches.append(CellBatch(rows, columns, codes, strings))
     formulas = records.of(_FORMULA)
     is_number = records.read("<u2", formulas + 12) != 0xFFFF
     plain = np.concatenate([records.of(_NUMBER), formulas[is_number]])

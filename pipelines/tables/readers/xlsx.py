@@ -18,7 +18,7 @@ from pipelines.tables.cells import Grid, Integers, in_turn, matches
 from pipelines.tables.formats import BUILT_IN, GENERAL
 from pipelines.tables.numbers import PLAIN
 from pipelines.tables.options import ReadOptions
-from pipelines.tables.readers.sheet import Batch, Sheet, damaged, number_batches, sheets_to_read
+from pipelines.tables.readers.sheet import CellBatch, Worksheet, damaged, number_batches, sheets_to_read
 from pipelines.tables.readers.tags import Tags, blocks, row_and_column, unescaped
 
 _WORKBOOK = "xl/workbook.xml"
@@ -114,7 +114,7 @@ def _read(package: _Package, options: ReadOptions) -> Iterator[Grid]:
     )
     cells = 0
     for name in chosen:
-        sheet = Sheet()
+        sheet = Worksheet()
         for piece in in_turn(lambda block: _piece(*block, book), _numbered(package.blocks(paths[name], b"row"))):
             sheet.add(piece)
             cells += sum(len(batch.rows) for batch in piece.batches)
@@ -157,8 +157,8 @@ def _counted_on(stated: Integers, restarts: Integers, first: int = 1) -> Integer
     return stated[last] + places - last
 
 
-def _piece(xml: bytes, before: int, book: _Book) -> Sheet:
-    tags, sheet = Tags(xml), Sheet()
+def _piece(xml: bytes, before: int, book: _Book) -> Worksheet:
+    tags, sheet = Tags(xml), Worksheet()
     for one in tags.attributes("col"):
         if one.get("hidden") in _TRUE or float(one.get("width", 1)) == 0:
             sheet.hidden_columns.append((int(one["min"]) - 1, int(one["max"]) - 1))
@@ -179,7 +179,7 @@ def _piece(xml: bytes, before: int, book: _Book) -> Sheet:
 
 
 def _add_cells(
-    sheet: Sheet,
+    sheet: Worksheet,
     tags: Tags,
     cells: Integers,
     rows: Integers,
@@ -217,7 +217,7 @@ def _add_cells(
             codes = pc.ascii_trim_whitespace(texts).cast(pa.int32()).to_numpy()
             if codes.min() < 0 or codes.max() >= len(book.strings):
                 raise damaged()
-            sheet.batches.append(Batch(*at, codes, book.strings))
+            sheet.batches.append(CellBatch(*at, codes, book.strings))
         elif kind == "n":
             styles = (int(one.get("s") or 0) for one in attributes)
             formats = [book.formats[style] if 0 <= style < len(book.formats) else GENERAL for style in styles]
@@ -228,11 +228,11 @@ def _add_cells(
     sheet.batches.append(_text_batch(rows.take(own), columns.take(own), texts, "str"))
 
 
-def _text_batch(rows: Integers, columns: Integers, texts: pa.Array, kind: str) -> Batch:
-    batch = Batch.of_texts(rows, columns, texts)
+def _text_batch(rows: Integers, columns: Integers, texts: pa.Array, kind: str) -> CellBatch:
+    batch = CellBatch.of_texts(rows, columns, texts)
     texts = unescaped(batch.texts)
     if kind == "b":
         texts = pc.if_else(pc.is_in(texts, pa.array(_TRUE)), "TRUE", "FALSE")
     elif kind == "d":
         texts = pc.replace_substring(pc.replace_substring_regex(texts, r"(T00:00:00)?(\.\d+)?Z?$", ""), "T", " ")
-    return Batch(rows, columns, batch.codes, texts, BUILT_IN[14] if kind == "d" else None)
+    return CellBatch(rows, columns, batch.codes, texts, BUILT_IN[14] if kind == "d" else None)

@@ -11,7 +11,7 @@ from pipelines.errors import UserError
 from pipelines.tables.cells import Grid
 from pipelines.tables.formats import BUILT_IN, GENERAL, number_format
 from pipelines.tables.options import ReadOptions
-from pipelines.tables.readers.sheet import Sheet, damaged, sheets_to_read
+from pipelines.tables.readers.sheet import Worksheet, damaged, sheets_to_read
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 _NAMED_FORMATS = {"Fixed": 2, "Standard": 4, "Percent": 10, "Short Time": 20, "Medium Time": 18, "Long Time": 21}
@@ -22,7 +22,7 @@ def read_xml_2003(data: bytes, options: ReadOptions) -> list[Grid]:
     """Rows are let go as they are read, since the whole tree takes ten times the file's memory."""
     styles: dict[str, int] = {}
     formats = [GENERAL, BUILT_IN[14]]
-    sheets: dict[str, Sheet] = {}
+    sheets: dict[str, Worksheet] = {}
     hidden = set()
     reader = _XmlSheet()
     wanted = [f"{_SS}{tag}" for tag in ("Style", "Column", "Row", "Worksheet")]
@@ -67,7 +67,7 @@ class _XmlSheet:
     """A sheet of Excel 2003 XML, in which a row or cell follows the last unless it states its ``Index``."""
 
     def __init__(self) -> None:
-        self.sheet = Sheet()
+        self.sheet = Worksheet()
         self.texts: list[tuple[int, int, str]] = []
         self.numbers: list[tuple[int, int, float, int]] = []
         self._row = self._column = -1
@@ -107,7 +107,7 @@ class _XmlSheet:
                 self.sheet.merged.append((row, column, row + int(about["MergeDown"])))
             column += int(about.get("MergeAcross", 0))
 
-    def finish(self, formats: list[str]) -> Sheet:
+    def finish(self, formats: list[str]) -> Worksheet:
         self.sheet.add_texts(self.texts)
         self.sheet.add_numbers(self.numbers, formats)
         return self.sheet
