@@ -181,7 +181,8 @@ def _settle_spellings(found: Quantities, numbers: Numbers, texts: pa.Array, word
         message = Message("In {column}, a time such as 1:50 was read as minutes and seconds. For hours, write 1:50:00.")
         found.remarks.append((message, clocks))
     if numbers.maybe_thousands and not _scaled_to_fit(found, pointed := matches(texts, r"\."), 1000):
-        if not seen and _PERSONAL_AMOUNT.search(words) and not UNITS.get(numbers.unit, ("", 1))[1] > 1:
+        is_in_yuan = UNITS.get(numbers.unit, ("", 1))[1] <= 1 and (not seen or seen[1] >= 1000)
+        if is_in_yuan and _PERSONAL_AMOUNT.search(words):
             found.values[pointed] = np.round(found.values[pointed] * 1000, 9)  # A yuan has no thousandths.
             return
         message = Message(

@@ -65,6 +65,8 @@ def test_what_only_looks_like_a_unit(header):
         (ColumnSpec("得分", "number", seen=(60, 100)), "得分(分)", ["1.5"], [1.5]),
         (ColumnSpec("用时", "number", unit="分钟", seen=(52, 222)), "用时", ["1:50", "90"], [110, 90]),
         (ColumnSpec("损失", "number", seen=(900, 20_000)), "损失", ["1.800", "950"], [1800, 950]),
+        (ColumnSpec("月收入", "number", seen=(0, 9000)), "月收入", ["5.400", "950"], [5400, 950]),
+        (ColumnSpec("月收入", "number", seen=(0, 9)), "月收入", ["5.400"], [5.4]),
         (ColumnSpec("身高", "number", seen=(1.5, 2)), "身高", ["1.800"], [1.8]),
         (RATE, "到位率", ["0.98", "1", "0", "85", "0.5%"], [98, 100, 0, 85, 0.5]),
         (ColumnSpec("伤亡率", "number", unit="%"), "伤亡率", ["0.5"], [0.5]),
