@@ -40,3 +40,11 @@ def result(study, request):
 @pytest.fixture(scope="session")
 def drills():
     return table_of(sample_drills())
+
+
+@pytest.fixture(scope="module")
+def one_network():
+    """The charge model's second stage averages several networks, which is most of a small training's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pipelines.charges.linear.network._NETWORKS", 1)
+        yield

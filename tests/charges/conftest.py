@@ -8,14 +8,6 @@ from pipelines.charges.settings import Settings
 from pipelines.charges.training import train
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_network():
-    """The second stage averages several networks, which is most of a small training's time."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("pipelines.charges.linear.network._NETWORKS", 1)
-        yield
-
-
 @pytest.fixture(scope="session")
 def shipped():
     return shipped_model()
@@ -34,7 +26,7 @@ def small(sample):
 
 
 @pytest.fixture(scope="module", params=["linear", "mlp", "attention"])
-def trained(request, small):
+def trained(request, small, one_network):
     if request.param != "linear":
         pytest.importorskip("torch")
     return train(small, request.param, Settings(length=32, epochs=12))

@@ -120,6 +120,7 @@ def test_a_clone_is_unfitted_and_the_seed_decides_the_fit(trained, small):
     assert first.classes_.tolist() == ["危险驾驶", "盗窃", "诈骗"]
 
 
+@pytest.mark.usefixtures("one_network")
 def test_arrays_and_labels_that_the_primer_does_not_know_are_learned(small):
     labels = np.array([["盗窃", "危险驾驶", "诈骗"].index(names[0]) for names in small.labels])
     model = LinearModel().fit(np.array(small.texts[:20])[:, None], labels[:20])

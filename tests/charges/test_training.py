@@ -14,6 +14,7 @@ from pipelines.progress import unwatched
 PLACES = ["东滩", "西湾", "南汊", "北港", "老码头"]
 
 
+@pytest.mark.usefixtures("one_network")
 def test_the_test_cases_are_unseen_when_they_are_scored(small):
     held = set(divide(small).test.tolist())
     labels = [("只在测试中",) if i in held else names for i, names in enumerate(small.labels)]

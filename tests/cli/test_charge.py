@@ -25,9 +25,10 @@ def cases(tmp_path):
     return path
 
 
+@pytest.mark.usefixtures("one_network")
 def test_train_then_predict_and_evaluate(cases, tmp_path):
     model, out = tmp_path / "model", tmp_path / "out.jsonl"
-    trained = charge("train", cases, "-o", model, "--json")
+    trained = charge("train", cases, "-o", model, "--json", "--folds", 2)
     report = json.loads(trained.stdout)
     assert report["split"] == {"training": 68, "validation": 8, "test": 4}
     assert "synthetic" in trained.stderr

@@ -62,6 +62,7 @@ def test_a_file_is_answered_checked_and_replaced():
     assert "0 of 1 cases" in pages.upload("other.csv", f"案情\n{RECIPE}\n".encode(), nth=-1).text
 
 
+@pytest.mark.usefixtures("one_network")
 def test_results_stay_until_the_next_training_and_looking_changes_nothing(training, restart):
     assert "neural" in training.text
     assert "of 2 test cases" in training.train(ChargeWork).text
