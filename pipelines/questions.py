@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic import model_validator
 
 from pipelines.i18n import _, join
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import answer_parts
 from pipelines.tables.cells import Floats, Integers
@@ -22,7 +22,7 @@ from pipelines.tables.frames import as_numbers
 from pipelines.tables.units import header_unit
 
 
-class Question(Record):
+class Question(Stored):
     """Answers are numbered from 0, and ``size`` stands for a blank.
 
     For numbers and dates, answer ``i`` is a value above ``cuts[i - 1]`` and up to ``cuts[i]``;

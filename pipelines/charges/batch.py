@@ -14,7 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from pipelines.charges.cases import facts_of
-from pipelines.charges.files import CaseFile, Part, Record
+from pipelines.charges.files import CaseFile, Fields, Part
 from pipelines.charges.law.catalogue import article
 from pipelines.charges.law.names import applied_name, full_name, listed
 from pipelines.charges.model import ChargeModel
@@ -135,14 +135,14 @@ class FileResults:
         return output.getvalue()
 
 
-def _merge(own: Record, added: Record) -> Record:
+def _merge(own: Fields, added: Fields) -> Fields:
     """Programs rely on our keys, so it is the user's that are renamed."""
     if own.keys().isdisjoint(added):
         return own | added
     return {f"input_{key}" if key in added else key: value for key, value in own.items()} | added
 
 
-def as_record(prediction: Prediction) -> Record:
+def as_record(prediction: Prediction) -> Fields:
     """For programs: fixed keys, and official names without the final 罪."""
     opinion, people = prediction
     return {

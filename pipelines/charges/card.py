@@ -7,7 +7,7 @@ from pydantic import Field
 from pipelines.charges.law.names import listed
 from pipelines.charges.metrics import Metrics
 from pipelines.i18n import Message, _
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 
 MAX_CHARGES = 600
 
@@ -20,7 +20,7 @@ METHODS: dict[Method, Message] = {
 _Label = Annotated[str, Field(min_length=1, max_length=200)]
 
 
-class ModelCard(Record):
+class ModelCard(Stored):
     """What a model learned from, and how it did on cases held back from it."""
 
     cases: int
@@ -76,7 +76,7 @@ class ModelCard(Record):
         return [(heading, value) for heading, value in lines.items() if value]
 
 
-class Document(Record):
+class Document(Stored):
     """Everything in a model file but its arrays."""
 
     method: Method

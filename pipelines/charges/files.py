@@ -23,7 +23,7 @@ from pipelines.tables import ReadOptions, Table, read_table, read_tables
 from pipelines.tables.finding import damaged_gzip
 from pipelines.tables.readers.delimited import NO_SEPARATOR, encoding_of
 
-Record = dict[str, Any]
+Fields = dict[str, Any]
 
 _PART_ROWS = 2000
 _PART_CHARACTERS = 2_000_000
@@ -49,7 +49,7 @@ class Part:
     ``raw`` is the same records as a table holds them, if they came from one. Only it has the hidden columns.
     """
 
-    records: list[Record]
+    records: list[Fields]
     rows: list[int]
     done: float
     raw: pd.DataFrame | None = None
@@ -269,7 +269,7 @@ def _unpacked(source: Source, megabytes: int) -> Iterator[tuple[BinaryIO, Binary
             raise UserError("The file mixes text encodings. Save it as UTF-8, or name its encoding.") from error
 
 
-def _parse(line: str, number: int) -> Record:
+def _parse(line: str, number: int) -> Fields:
     try:
         record = _DECODER.decode(line)
         if _HALF_CHARACTER.search(line):  # Half of a surrogate pair cannot be written out again.
@@ -281,7 +281,7 @@ def _parse(line: str, number: int) -> Record:
     return record
 
 
-def _columns(records: list[Record]) -> list[str]:
+def _columns(records: list[Fields]) -> list[str]:
     shapes = dict.fromkeys(
         (key, *value) if isinstance(value, dict) else (key,) for record in records for key, value in record.items()
     )
@@ -289,7 +289,7 @@ def _columns(records: list[Record]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(names)))
 
 
-def _value(record: Record, name: str) -> Any:
+def _value(record: Fields, name: str) -> Any:
     if name in record:
         return record[name]
     outer, _dot, inner = name.partition(".")

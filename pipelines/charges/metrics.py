@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from pipelines.charges.text import Floats
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 
 Labels = Sequence[tuple[str, ...]]
 
 
-class Metrics(Record):
+class Metrics(Stored):
     """Over the cases that have a charge. Macro figures average over the charges that those cases have."""
 
     cases: int

@@ -5,7 +5,7 @@ import re
 from typing import Literal
 
 from pipelines.i18n import _
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 from pipelines.tables.fields import header_words
 from pipelines.tables.units import UNITS
@@ -18,7 +18,7 @@ _SHARE = re.compile(r"((?<![效频速功倍心])率|成功率|比例|占比|\bsh
 _COUNT = re.compile(r"(人数|次数|个数|\bcasualties|\binjuries|\bdeaths)$")
 
 
-class Indicator(Record):
+class Indicator(Stored):
     """One thing that is measured or ticked in a drill.
 
     ``better`` is ``confirmed`` if the planner or a preset gave it; otherwise the data proposed it. A checklist item's

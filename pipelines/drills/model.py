@@ -16,7 +16,7 @@ from pipelines.drills.rule import METHODS, Ceiling, Rule
 from pipelines.errors import UserError
 from pipelines.i18n import _, join
 from pipelines.lazy import cached_property
-from pipelines.storage.model_file import Arrays, Record, SavedModel, damaged, dump_model, load_model
+from pipelines.storage.model_file import Arrays, SavedModel, Stored, damaged, dump_model, load_model
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Floats
 
@@ -29,7 +29,7 @@ def check_grades(grades: Sequence[str]) -> None:
         raise UserError("Give from 2 to 12 different grades, best first.")
 
 
-class Grader(Record):
+class Grader(Stored):
     """The rule for one group of drills, or for all, with what was seen in training and how it fared.
 
     ``seen`` has each number's lowest and highest value. ``accuracy`` and ``commonest`` are held-out shares.
@@ -56,7 +56,7 @@ class Grader(Record):
         )
 
 
-class Document(Record):
+class Document(Stored):
     """``grades`` run from best to worst. ``groups`` has a grader for answers of the column ``group_by``."""
 
     grades: tuple[str, ...]

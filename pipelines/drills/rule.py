@@ -9,7 +9,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt, model_validator
 from pipelines.i18n import Message
 from pipelines.questions import Question
 from pipelines.scorecards import Scorecard
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables.cells import Floats, Integers
 from pipelines.trees import Tree
 
@@ -21,7 +21,7 @@ METHODS: dict[Method, Message] = {
 }
 
 
-class Ceiling(Record):
+class Ceiling(Stored):
     """A drill gets at most ``rank`` if this indicator is a miss, or is worse than ``beyond``."""
 
     name: str
@@ -29,7 +29,7 @@ class Ceiling(Record):
     rank: NonNegativeInt
 
 
-class Rule(Record):
+class Rule(Stored):
     """Grades are ranks from 0, the worst. Without a tree, a score of ``cutoffs[i]`` earns ``ranks[i + 1]``.
 
     With no card either, the score comes from the indicators' standards and weights.

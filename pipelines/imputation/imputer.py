@@ -15,7 +15,7 @@ from pipelines.imputation.forest import Forest, fit_forest
 from pipelines.imputation.patterns import NotApplicable
 from pipelines.imputation.strategies import FILLABLE, Choice, Plan, Strategy
 from pipelines.questions import Question, quantile_cuts
-from pipelines.storage.model_file import Arrays, Record, damaged
+from pipelines.storage.model_file import Arrays, Stored, damaged
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Floats, Mask, in_parallel
 from pipelines.tables.fields import label
@@ -25,7 +25,7 @@ _MOST_INPUTS = 40
 _MOST_GROUPS = 200
 
 
-class Fill(Record):
+class Fill(Stored):
     """What was learned for one column. Values are numbers, days, or places among the categories.
 
     A blank gets the forest's prediction from ``inputs``, or its group's entry in ``by_values``, or

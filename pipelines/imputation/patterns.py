@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipelines.i18n import Message, join
 from pipelines.questions import Question
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables.cells import Mask
 from pipelines.tables.fields import header_key, known_field, label
 from pipelines.tables.frames import spread_rows
@@ -15,7 +15,7 @@ from pipelines.tables.frames import spread_rows
 _MOST_ANSWERS = 30
 
 
-class NotApplicable(Record):
+class NotApplicable(Stored):
     """A column has no value for people whose ``by`` column is one of ``answers``; it has for ``others``."""
 
     by: str

@@ -9,7 +9,7 @@ import pandas as pd
 from pipelines.i18n import Message
 from pipelines.imputation.outcomes import is_record
 from pipelines.imputation.patterns import NotApplicable, find_not_applicable
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 
 FILLABLE = ("number", "date", "category")
@@ -74,7 +74,7 @@ _TITLES = {
 }
 
 
-class Choice(Record):
+class Choice(Stored):
     """How to treat one column. Blanks that are ``not_applicable`` are left alone."""
 
     strategy: Strategy

@@ -19,13 +19,13 @@ from pipelines.risk.rules.levels import Levels
 from pipelines.risk.rules.predictor import METHODS, Method, Predictor, Rule
 from pipelines.risk.rules.scale import Scale
 from pipelines.scorecards import Scorecard
-from pipelines.storage.model_file import Arrays, Record, SavedModel, damaged, dump_model, load_model
+from pipelines.storage.model_file import Arrays, SavedModel, Stored, damaged, dump_model, load_model
 from pipelines.tables import ColumnSpec
 from pipelines.tables.fields import label
 from pipelines.trees import Tree
 
 
-class _Document(Record):
+class _Document(Stored):
     rule: Rule | Scale
     specs: tuple[ColumnSpec, ...] = ()
     fills: tuple[Fill, ...] = ()

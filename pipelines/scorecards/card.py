@@ -13,13 +13,13 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from pipelines.i18n import _
 from pipelines.questions import Question, listed
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers
 from pipelines.tables.fields import label
 
 
-class Item(Record):
+class Item(Stored):
     """Points for each answer to one question, blank last, or for each pair of answers to two.
 
     ``counts`` are the training rows behind each entry of ``points``.
@@ -129,7 +129,7 @@ class Line:
     points: float | None
 
 
-class Scorecard(Record):
+class Scorecard(Stored):
     """Items whose points add up to a total."""
 
     items: Annotated[tuple[Item, ...], Field(max_length=2000)]

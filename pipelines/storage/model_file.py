@@ -27,7 +27,7 @@ Arrays = dict[str, NDArray[Any]]
 Migration = Callable[[dict[str, Any], Arrays], None]
 
 
-class Record(BaseModel):
+class Stored(BaseModel):
     """Base of everything stored in a model's document: immutable, with finite numbers only."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)

@@ -12,12 +12,12 @@ from pydantic import NonNegativeInt, model_validator
 
 from pipelines.i18n import _
 from pipelines.questions import Condition, Question
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers
 
 
-class Node(Record):
+class Node(Stored):
     """``counts`` are the training rows of each class, and ``value`` is what the node predicts.
 
     ``children`` has the next node for each answer to ``question``, and last for a blank.
@@ -36,7 +36,7 @@ class Node(Record):
         return list(dict.fromkeys(self.children))
 
 
-class Tree(Record):
+class Tree(Stored):
     """Nodes with the root first, and every child after its parent."""
 
     nodes: tuple[Node, ...]

@@ -8,7 +8,7 @@ from pipelines.i18n import _
 from pipelines.risk.checking.metrics import Estimate
 from pipelines.risk.preparing.outcome import OUTCOME_KINDS, OutcomeKind
 from pipelines.risk.preparing.screening import Reason, Screening, grouped_reasons
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables.fields import label
 
 ENOUGH_OF_EACH = 50
@@ -17,7 +17,7 @@ USEFUL_AUC = 0.6
 _ROOM = 1.25  # half-widths of the 95% interval
 
 
-class Measured(Record):
+class Measured(Stored):
     """The outcome, and the AUC with its interval on ``held_out`` people whom the model had not seen."""
 
     target: str

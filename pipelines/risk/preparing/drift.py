@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipelines.i18n import Message
 from pipelines.questions import Question, quantile_cuts
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 from pipelines.tables.fields import label
 from pipelines.tables.frames import as_numbers, spread_rows
@@ -17,7 +17,7 @@ _LEAST_ROWS = 20
 _SAMPLE_ROWS = 20_000
 
 
-class Profile(Record):
+class Profile(Stored):
     """How one column's values were spread in training."""
 
     question: Question

@@ -14,7 +14,7 @@ from pipelines.questions import Question, quantile_cuts
 from pipelines.risk.checking.metrics import OutcomeCounts
 from pipelines.risk.checking.traits import is_protected, is_sensitive
 from pipelines.risk.preparing.wording import holds_names, holds_region_codes, is_known_afterwards, is_rating
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Integers
 from pipelines.tables.fields import header_words, label, require_columns
@@ -60,7 +60,7 @@ _GIVES_AWAY_AUC = 0.95
 _PROXY_STRENGTH = 0.5
 
 
-class Proxy(Record):
+class Proxy(Stored):
     """A column in use whose values, or whose blanks, largely reveal a protected column or sex."""
 
     column: str
@@ -74,7 +74,7 @@ class Proxy(Record):
         return _("{column} largely reveals {protected}, so it can stand in for it.", **names)
 
 
-class Screening(Record):
+class Screening(Stored):
     """The columns given to the model, those left out, and those ``included`` on purpose despite a reason."""
 
     features: tuple[str, ...]

@@ -11,7 +11,7 @@ from pydantic import model_validator
 
 from pipelines.errors import UserError
 from pipelines.i18n import Message, _
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables.cells import Floats, Integers, tidy
 from pipelines.trees.drawing import TINTS
 
@@ -27,7 +27,7 @@ def level_title(name: str | None) -> str:
     return _("No level") if name is None else str(LEVELS.get(name, name))
 
 
-class Levels(Record):
+class Levels(Stored):
     """``cuts`` are probabilities for a trained model and totals for a scale. A score on a cut gets the higher level.
 
     >>> Levels.of(["普管", "严管"], [12]).name(12)

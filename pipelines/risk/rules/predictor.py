@@ -14,7 +14,7 @@ from pipelines.imputation import Imputer
 from pipelines.lazy import cached_property
 from pipelines.questions import Question
 from pipelines.scorecards import Scorecard
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 from pipelines.tables.cells import Floats, Integers
 from pipelines.tables.frames import Typed, conform
@@ -24,7 +24,7 @@ Method = Literal["tree", "scorecard"]
 METHODS: dict[Method, Message] = {"scorecard": Message("Points card"), "tree": Message("Decision tree")}
 
 
-class Rule(Record):
+class Rule(Stored):
     """Either a tree, or a card whose total gives the log-odds ``slope * total + intercept``.
 
     A person's *slot* is their leaf or their total: everyone in a slot has the same probability.

@@ -17,7 +17,7 @@ from pipelines.questions import exact_text
 from pipelines.risk.rules.levels import NO_LEVEL, Levels
 from pipelines.risk.rules.numbering import MARKED, unnumbered
 from pipelines.risk.rules.spans import Span, span_of
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables import ColumnSpec
 from pipelines.tables.categories import answer_key, answer_keys, natural_order
 from pipelines.tables.cells import Cells, Floats, Integers
@@ -35,7 +35,7 @@ _EITHER = re.compile(r" ?/ ?|或| or ")
 _ANY_NUMBER = (-1e300, 1e300)
 
 
-class ScaleAnswer(Record):
+class ScaleAnswer(Stored):
     """One line of the scale. Whoever gives this answer has at least the level at place ``floor``."""
 
     text: str
@@ -44,7 +44,7 @@ class ScaleAnswer(Record):
     span: Span | None = None
 
 
-class ScaleItem(Record):
+class ScaleItem(Stored):
     """A column of the roster and its answers. Spans are in ``unit``."""
 
     column: str
@@ -140,7 +140,7 @@ class Totals:
         return np.where(self.least_level == self.most_level, self.least_level, NO_LEVEL).astype(np.int8)
 
 
-class Scale(Record):
+class Scale(Stored):
     """Once checked on outcomes, a total gives the log-odds ``slope * total + intercept``.
 
     ``uncertainty`` is the total at which that line is surest, its variance there, and the slope's variance.

@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from pipelines.storage.model_file import Record
+from pipelines.storage.model_file import Stored
 from pipelines.tables.categories import band_of
 from pipelines.tables.cells import Floats, Mask, tidy
 from pipelines.tables.numbers import NONE, NUMERALS, parse_numbers
@@ -45,7 +45,7 @@ _REWORDINGS = [
 ]
 
 
-class Span(Record):
+class Span(Stored):
     """The numbers from ``low`` to ``high``. None is no limit, and an open end does not count."""
 
     low: float | None = None
