@@ -1,5 +1,6 @@
 """Timing of functions and of whole processes, and Markdown tables of the results."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -11,6 +12,10 @@ from pathlib import Path
 
 DATA = Path(os.environ.get("MINGJIAN_DATA", Path(__file__).parents[2] / "shared" / "data"))
 MINGJIAN = (sys.executable, "-m", "dashboard")
+
+# An installed copy has bytecode, as the peers do, even where Python is told to write none.
+for _package in ("pipelines", "dashboard"):
+    compileall.compile_dir(Path(__file__).parents[1] / _package, quiet=1)
 
 # A small parent reports its child's peak: a child of this process would inherit this one's.
 _METER = (

@@ -25,7 +25,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
-_SERIAL = r"^[A-Za-z\x{4e00}-\x{9fff}]*\d{4,}[Xx]?$"
+_LETTERS = r"[A-Za-z\x{4e00}-\x{9fff}]*"
+_SERIAL = rf"^{_LETTERS}\d{{4,}}[Xx]?$"
 _UNTIDY = r"""^[ '=]| $|  |[^ -~\x{4e00}-\x{9fff}、]"""
 _INVISIBLE = dict.fromkeys([*range(9), *range(14, 32), 127, *range(0x200B, 0x200D), 0x200E, 0x202C, 0xFEFF])
 
@@ -167,7 +168,16 @@ class Cells:
 
     @cached_property
     def _wordy(self) -> Mask:
-        return ~matches(self.texts, _SERIAL)
+        """Which texts are no serial number. A million of those share a few openings, so only these are matched."""
+        if len(self.texts) < 10_000:
+            return ~matches(self.texts, _SERIAL)
+        openings = pc.ascii_rtrim(self.texts, "0123456789")
+        digits = pc.binary_length(self.texts).to_numpy() - pc.binary_length(openings).to_numpy()
+        numbered = openings.filter(digits >= 4).dictionary_encode()
+        wordy = np.empty(len(digits), bool)
+        wordy[digits >= 4] = ~matches(numbered.dictionary, f"^{_LETTERS}$").take(numbered.indices.to_numpy())
+        wordy[digits < 4] = ~matches(self.texts.filter(digits < 4), _SERIAL)
+        return wordy
 
     def matching(self, pattern: str, *, tidied: bool = True) -> Mask:
         """`matches` for a pattern that no serial number matches. One pass sets a million IDs aside for good."""
@@ -178,6 +188,8 @@ class Cells:
     @cached_property
     def counts(self) -> Integers:
         """How many rows hold each distinct text."""
+        if len(self.texts) <= 8:  # Several times as quick, since bincount first widens every code.
+            return np.array([np.count_nonzero(self.codes == code) for code in range(len(self.texts))], np.int64)
         return np.bincount(self.codes, minlength=len(self.texts))
 
     def filled(self) -> Mask:

@@ -1,10 +1,12 @@
 from math import nan
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from pipelines.errors import UserError
 from pipelines.tables import ColumnSpec, ReadOptions, describe, read_table
+from pipelines.tables.cells import Cells
 from pipelines.tables.frames import conform
 from tests.helpers import texts
 from tests.tables.forms import delimited
@@ -148,3 +150,9 @@ def test_values_far_from_training_are_named(cells):
 def test_a_row_of_units_holds_when_a_model_reads_the_file():
     table = read_table("名称,用时\n,秒\n甲,90\n乙,120\n".encode())
     assert conform(table.raw, [ColumnSpec("用时", "number", unit="分钟")]).frame["用时"].tolist() == [1.5, 2]
+
+
+def test_a_long_column_of_serial_numbers_hides_no_other_text():
+    odd = ["合计 12345", "１２３４５", "-9999", "同上", "11010119900101123X", "123", " 12345", "1,2345"]
+    cells = Cells.from_arrow(pa.array([*odd, *(f"合成{number:05}" for number in range(10_000))]))
+    assert cells.texts.filter(cells.matching(".", tidied=False)).to_pylist() == odd[:4] + odd[5:]
