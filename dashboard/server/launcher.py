@@ -1,6 +1,7 @@
 """Start the server with the product's own settings, wherever it is started from."""
 
 import html
+import gc
 import logging
 import socket
 import sys
@@ -119,8 +120,16 @@ def _serve(config: Config, here: deployment.Deployment, address: str, open_brows
         Middleware(TrustedHostMiddleware, allowed_hosts=settings["server.allowedHosts"], www_redirect=False),
         Middleware(Gate, deployment=here),
     ]
-    threading.Thread(target=announce_when_ready, daemon=True).start()
+    for chore in (announce_when_ready, _free_closed_work):
+        threading.Thread(target=chore, daemon=True).start()
     st.App(app.main, routes=[downloads.ROUTE], middleware=middleware).run(config=settings)
+
+
+def _free_closed_work() -> None:
+    """Closed work is few objects that hold much memory, and Python collects by the number of objects."""
+    while True:
+        time.sleep(30)
+        gc.collect()
 
 
 def _announce(address: str, folder: Path | None, open_browser: bool) -> None:
