@@ -25,7 +25,7 @@ from pipelines.office.store.workspace import FileWorkspace
 from tests.browser.driving import SERVE, Visitor, running_server
 
 _TRAIN = re.compile("Train$")
-_VISITORS, _WAVES = 10, 8
+_VISITORS, _WAVES = 10, 5
 # The page to open, or the button to click, and what must then be shown.
 _VISIT = [
     ("", None, ""),
