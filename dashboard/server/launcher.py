@@ -1,7 +1,7 @@
 """Start the server with the product's own settings, wherever it is started from."""
 
-import html
 import gc
+import html
 import logging
 import socket
 import sys
