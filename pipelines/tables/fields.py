@@ -92,7 +92,7 @@ def label(name: str) -> str:
 class ColumnMention:
     """A column in a message. A known pinyin code is followed by its meaning, in the language of the moment.
 
-    >>> f"{Mention('NL')}, {Mention('年龄')}"
+    >>> f"{ColumnMention('NL')}, {ColumnMention('年龄')}"
     'NL (Age), 年龄'
     """
 
