@@ -69,6 +69,7 @@ def test_markup_stays_text_and_a_bad_file_loses_nothing(demo, visit):
     officer.click("开始训练")
     officer.sees("数据太少")
     officer.click("决策树")
+    officer.main.locator(".mj-tree").wait_for()
     officer.click("使用这个模型")
     officer.open("个人评估")
     officer.click("如果某一项不同")
