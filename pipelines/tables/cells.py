@@ -213,9 +213,13 @@ class Cells:
         merged = Cells.from_arrow(texts)
         return Cells(merged.codes.take(self.codes), merged.texts, self.look)
 
+    def bare_numbers(self) -> Mask:
+        """Which texts are a number with no unit."""
+        return matches(self.tidied, r"^[-+]?\d[\d,.]*$")
+
     def with_unit(self, unit: str) -> Cells:
         """Bare numbers followed by a unit that the file states elsewhere, so that it goes wherever they go."""
-        bare = matches(self.tidied, r"^[-+]?\d[\d,.]*$")
+        bare = self.bare_numbers()
         if not unit or not bare.any():
             return self
         cells = self.retyped(pc.if_else(bare, pc.binary_join_element_wise(self.tidied, unit, ""), self.texts))

@@ -69,7 +69,7 @@ def _unit_columns(columns: dict[str, Cells]) -> dict[str, str]:
 
 
 def _with_units(numbers: Cells, units: Cells) -> Cells:
-    is_bare = matches(numbers.tidied, r"^[-+]?\d[\d,.]*$").take(numbers.codes)
+    is_bare = numbers.bare_numbers().take(numbers.codes)
     joined = pc.binary_join_element_wise(numbers.tidied.take(numbers.codes), units.tidied.take(units.codes), "")
     cells = Cells.from_arrow(pc.if_else(pa.array(is_bare), joined, numbers.texts.take(numbers.codes)))
     return Cells(cells.codes, cells.texts, numbers.look)
