@@ -63,9 +63,10 @@ def drop_other_rows(
         above = occupied[max(np.searchsorted(occupied, position) - 1, 0)] if after_gap else position
         is_far = grid.row_numbers[position] - grid.row_numbers[above] > _FAR_ROWS
         count = cells_in_row[position]
+        may_be_sums = count < usual or position == occupied[-1]
         if tuple(row) in heads:
             reason = Message("repeated header")
-        elif _is_total(row, count < usual, at_end) or (count < usual and sums.are_in(row, position)):
+        elif _is_total(row, count < usual, at_end) or (may_be_sums and sums.are_in(row, position)):
             reason = Message("total")
             sums.totals.append(position)
         elif _is_note(row, width, at_end, after_gap) or (has_ended and width > 2 and count <= min(2, width // 2)):

@@ -230,3 +230,9 @@ def test_subtotals_with_no_label_are_known_by_their_sums(form):
     rows = [HEADER, *PEOPLE, total("10410"), *others, total("9510"), total("19920"), ["其中：女性", "", "", "6340"]]
     table = read_table(form(rows))
     assert (table.raw.to_numpy().tolist(), [row.row for row in table.set_aside]) == (PEOPLE + others, [6, 10, 11, 12])
+
+
+def test_a_last_row_of_sums_is_a_total_even_if_it_is_as_full_as_the_others():
+    figures = [["", "3", "10"], ["", "4", "20"], ["", "6", "40"], ["", "8", "70"]]
+    table = read_table(delimited([["", "人数", "用时"], *figures, ["", "21", "140"]]))
+    assert (len(table), [row.row for row in table.set_aside]) == (4, [6])
