@@ -36,9 +36,10 @@ _FLOORS = {
     "抢夺": _MoneyFloor(1000, 3000, re.compile(f"{_REPEATED}|凶器|刀|摩托|驾|骑|伤|老人|孕妇")),
     "敲诈勒索": _MoneyFloor(2000, 5000, re.compile(f"{_REPEATED}|每[人次月天]|杀|放火|黑社会|冒充")),
 }
+_MEASURES = "年月日天时分号点岁某名人次部个辆台件条只张份封盒瓶箱包袋支把头根颗粒株棵套双克斤公吨米亩平立毫升度%"
 # Most numbers in a case are dates and counts, and the pattern passes over those, which is far quicker than Python.
 _MONEY = re.compile(
-    rf"(?=[\d零一二三四五六七八九两几数十百千万])(?<!\d)({NUMBER})(?![年月日时分号点部个辆名人次台某])"
+    rf"(?=[\d零一二三四五六七八九两几数十百千万])(?<!\d)({NUMBER})(?![多余来]?[{_MEASURES}])"
     r"[多余来]?([百千万亿]?)[多余]?(元|块|美元|港|欧元)?"
 )
 _LARGE = re.compile("[百千万]")
