@@ -11,7 +11,7 @@ from pipelines.charges.law import amounts, defences, special, thresholds
 from pipelines.charges.law.catalogue import article, catalogue, distinctions
 from pipelines.charges.law.names import applied_name, charges_in, full_name
 from pipelines.charges.people import accounts
-from pipelines.charges.preparing.primer import primer
+from pipelines.charges.preparing.primer import made_up_cases, primer
 from pipelines.charges.text import Letters, normalised
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
@@ -28,6 +28,8 @@ def test_every_charge_has_its_reference_and_an_example():
         assert article(name).startswith("Article")
         assert all(band and penalty for band, penalty in charge.penalties)
     assert {line.charge for line in primer() if line.kind == "example"} == {"", *catalogue()}
+    assert {name for case in made_up_cases() for name in case.charges} <= catalogue().keys()
+    assert {case.style for case in made_up_cases()} == {"court", "news", "everyday"}
     assert set().union(*distinctions()) <= catalogue().keys()
 
 

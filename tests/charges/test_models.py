@@ -88,6 +88,16 @@ def test_a_crime_that_it_has_no_label_for_gets_no_charge_and_the_reason(trained)
     assert "only its 3 charges" in str(opinion.reason)
 
 
+@pytest.mark.usefixtures("one_network")
+def test_a_model_that_has_seen_only_crimes_names_no_charge_for_a_civil_case(small):
+    model = LinearModel(folds=2).fit(small.texts[:40], small.labels[:40])
+    civil = [
+        "2020年3月2日，简某向甄某借款人民币5万元，约定月利率1%。到期后简某未还，甄某诉至法院，请求判令归还本息。",
+        "2020年3月2日，简某驾驶小型轿车与甄某的车相撞。保险公司拒绝理赔，简某遂起诉，要求按保险合同支付修理费。",
+    ]
+    assert model.predict([*civil, DRUNK]) == [[], [], ["危险驾驶"]]
+
+
 def test_a_wrong_parameter_is_refused(trained):
     for wrong in ({"seed": -1}, {"seed": "0"}, {next(iter(trained.model.get_params())): 0}):
         with pytest.raises(ValueError, match=f"{next(iter(wrong))} must be"):

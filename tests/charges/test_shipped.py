@@ -132,6 +132,14 @@ def test_reads_a_long_judgment_to_its_end(shipped):
     assert text[start:end] in FIGHT
 
 
+def test_a_whole_judgment_gets_the_charges_of_its_facts_and_none_for_custody_or_counsel(shipped):
+    before = "被告人于4月被刑事拘留，同月被逮捕，现羁押于临澜县看守所。辩护人系临澜律师事务所律师。" + PROCEDURE
+    after = "以上事实有到案经过和鉴定意见证实。被告人自愿认罪，可从轻处罚。如不服，可于十日内提出上诉。"
+    facts = [THEFT, FIGHT, DRUGS]
+    found = shipped.predict([before + text + after for text in facts])
+    assert list(map(set, found)) == list(map(set, shipped.predict(facts)))
+
+
 def test_each_charge_has_its_own_evidence(shipped):
     def best(charge):
         return DRUGS[slice(*evidence_for(shipped, DRUGS, charge).passages[0])]

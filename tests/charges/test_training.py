@@ -4,6 +4,7 @@ from scipy import sparse
 
 from pipelines.charges.cases import Cases
 from pipelines.charges.linear.softmax import fit_softmax
+from pipelines.charges.linear.training_set import TrainingSet, topping_up
 from pipelines.charges.model import ChargeModel
 from pipelines.charges.preparing.primer import primer
 from pipelines.charges.settings import Settings
@@ -59,6 +60,13 @@ def test_one_correction_can_be_added_even_with_a_label_of_the_offices_own(shippe
     assert added.evaluation.metrics is None
     assert added.model.predict([text]) == [["占滩设桩"]]
     assert added.model.warnings() == []
+
+
+def test_the_primer_fills_in_only_for_a_charge_that_has_few_cases():
+    targets = np.eye(3, dtype=np.float32).repeat([30, 4, 1], axis=0)
+    cases = TrainingSet.of_cases([""] * 35, targets)
+    added = topping_up(cases, ["盗窃", "重婚", "甲类"], 10, np.random.default_rng(0))
+    assert (added.targets.sum(axis=0).tolist(), (~added.is_offence).sum()) == ([0, 6, 0], 100)
 
 
 def test_softmax_regression_finds_both_charges_of_a_text_and_passes_over_one_with_none():

@@ -11,7 +11,7 @@ from pipelines.lazy import cached_property
 
 BITS = 22
 BUCKETS = 2**BITS
-MOST_FEATURES = 42_000
+MOST_FEATURES = 31_000
 # Added to a text's squared length, so that a few words cannot be as decisive as a whole account.
 _DAMPING = 40
 

@@ -1,4 +1,4 @@
-"""A linear model's arrays as format 1 stored them: by position, and with no keywords."""
+"""A linear model's arrays as format 1 stored them: by position, and with fewer of them."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def migrate(arrays: Arrays) -> None:
     ranker = dict(zip(_RANKER, arrays.pop("hidden"), strict=True))
     arrays |= Network(gate, arrays.pop("gate_bias") * both, both, np.zeros(1, np.float32)).to_arrays("gate")
     arrays |= Network(ranker, *map(arrays.pop, ("hidden_bias", "output", "output_bias"))).to_arrays("ranker")
+    arrays["telling"] = np.array([0.5], np.float32)
     arrays["criminality"] = np.zeros((len(arrays["scales"]) + 1, 2), np.float32)
     arrays["co_occurrence"], arrays["similarity"] = arrays.pop("together"), arrays.pop("alike")
-    arrays["keyword_places"], arrays["keyword_weights"] = np.zeros((2, 0), np.uint16), np.zeros(0, np.float32)
-    arrays["keyword_rarity"] = np.zeros_like(arrays["scales"])
+    arrays["made_up"] = np.zeros(len(arrays["similarity"]), np.float32)

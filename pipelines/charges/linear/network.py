@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from pipelines.charges.linear.scorer import check_arrays
+from pipelines.charges.linear.arrays import check_arrays
 from pipelines.charges.text import Floats
 from pipelines.progress import Step, Watcher
 from pipelines.storage.model_file import Arrays
@@ -47,19 +47,18 @@ class Network:
         inputs = _columns({name: values[kept] for name, values in features.items()}, names)
         centre, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
         inputs, batch = np.ascontiguousarray((inputs - centre) / spread), min(512, len(inputs))
-        networks = []
+        passes, networks = int(np.clip(updates * batch // len(inputs), 6, 100)), []
         for number in range(_NETWORKS):
             watch(Step(number / _NETWORKS))
             network = MLPClassifier(
-                (units,),
-                alpha=0.03 + 2000 / len(inputs),
-                batch_size=batch,
-                learning_rate_init=0.003,
-                max_iter=int(np.clip(updates * batch // len(inputs), 8, 100)),
-                random_state=seed + number,
+                (units,), alpha=0.03 + 2000 / len(inputs), batch_size=batch, warm_start=True, random_state=seed + number
             )
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                networks.append(network.fit(inputs, truth[kept].ravel(), sample_weight=weights))
+            # Without the slow ending, its probabilities would all run high or low by the luck of its last batches.
+            for rate, share in (0.004, 2 / 3), (0.0004, 1 / 3):
+                network.set_params(learning_rate_init=rate, max_iter=round(share * passes))
+                with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                    network.fit(inputs, truth[kept].ravel(), sample_weight=weights)
+            networks.append(network)
         hidden = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
         return cls(
             dict(zip(names, hidden, strict=True)),

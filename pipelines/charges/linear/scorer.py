@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from pipelines.charges.linear.arrays import check_arrays
 from pipelines.charges.linear.features import BUCKETS, Features, presence
+from pipelines.charges.linear.passages import Passages
+from pipelines.charges.linear.reader import Reader
 from pipelines.charges.text import Floats, Integers, Letters
 from pipelines.lazy import cached_property
 from pipelines.storage.model_file import Arrays
 
 PASSAGE_LENGTH = 110
-_ONE_BREATH = 16  # Any longer text may tell of two offences, so it has at least two passages.
-_MOST_PASSAGES = 12
-# A passage counts if it looks this much like an offence, compared with the text's best one.
+_FEW_PASSAGES, _MOST_PASSAGES = 6, 12
+# In a long text, a passage counts if it looks this much like an offence, compared with the best one.
 _TELLING = 0.5
-_STORED = ("levels", "scales", "co_occurrence", "similarity", "criminality")
+_STORED = ("levels", "scales", "co_occurrence", "made_up", "similarity", "criminality", "telling")
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,8 @@ class Margins:
     of_charges: dict[str, Floats]  # each texts x charges
     of_text: dict[str, Floats]  # each has one value for a text
     vectors: sparse.csr_array  # texts x features
-
-
-class Keywords(NamedTuple):
-    """The features of each charge's definitions and examples, for the cosine between those and a text."""
-
-    places: Integers  # 2 x entries: a charge and a feature
-    weights: Floats  # one for each entry
-    rarity: Floats  # one for each feature: its weight in a text
+    columns: Integers  # the `Features.columns` of the telling passages
+    lengths: Integers  # how many of those each text has
 
 
 @dataclass(frozen=True)
@@ -47,9 +42,11 @@ class Scorer:
     levels: Integers
     scales: Floats
     co_occurrence: Floats  # cases that have both charges; on the diagonal, cases that have the charge
+    made_up: Floats  # how many of the primer's whole cases of each charge it learned from
     similarity: Floats  # cosine between two charges' mean texts
-    keywords: Keywords
     criminality: Floats  # see the module of that name
+    telling: Floats  # one value: as `_TELLING`, for a text of few passages. It is 0 but in format 1.
+    reader: Reader | None
 
     @cached_property
     def weights(self) -> Floats:
@@ -69,14 +66,13 @@ class Scorer:
 
     @cached_property
     def _wording(self) -> sparse.csr_array:
-        """Features x (3 x charges): each character's, then each pair's, share of a charge's name; then its keywords."""
+        """Features x (2 x charges): each character's, then each pair's, share of a charge's name."""
         letters = Letters.of(self.charges)
         parts = []
         for columns in self.features.columns(letters):
             part = presence(self.features.count(columns[None], letters.lengths))
             part = part.multiply(np.log((len(self.charges) + 1) / np.maximum(part.sum(axis=0), 1)))
             parts.append(part.multiply(1 / (part.sum(axis=1)[:, None] + 1e-9)))
-        parts.append(sparse.coo_array((self.keywords.weights, tuple(self.keywords.places)), shape=parts[0].shape))
         return sparse.csr_array(sparse.vstack(parts).T, dtype=np.float32)
 
     @cached_property
@@ -93,44 +89,47 @@ class Scorer:
         shape = counts.shape[0], rows.shape[1]
         return sparse.csr_array((rows.data, rows.indices, rows.indptr[counts.indptr]), shape=shape).toarray()
 
+    def _telling(self, passages: Passages, offence: Floats, best: Floats, strength: Floats) -> np.ndarray:
+        """The passages that a text is judged on, so that in a long document the rest cannot drown them."""
+        share = np.interp(passages.counts, (_FEW_PASSAGES, _MOST_PASSAGES), (self.telling[0], _TELLING))
+        telling = offence >= np.minimum(best, share * best)[passages.owners]
+        order = np.lexsort((-strength * telling, passages.owners))
+        telling[order[np.arange(len(order)) - passages.firsts[passages.owners] >= _MOST_PASSAGES]] = False
+        return telling
+
     def margins(self, letters: Letters) -> Margins:
         """Score a batch of texts."""
         features, columns = self.features, self.features.columns(letters)
-        owners, lengths = _passages(letters.lengths)
-        passage_vectors = features.vectors(features.count(columns, lengths))
+        passages = Passages.of(letters.lengths, PASSAGE_LENGTH)
+        owners, firsts = passages.owners, passages.firsts
+        passage_vectors = features.vectors(features.count(columns, passages.lengths))
         # By columns, each feature's weights are fetched from memory once for the whole batch.
         parts = passage_vectors.tocsc() @ self.weights
-        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
-        best = _best_of_each(parts, firsts)
+        best = passages.best(parts)
         winners = parts[:, :-1].argmax(axis=1)
         strength = np.maximum(parts[np.arange(len(parts)), winners], 0)
-        # A long document is judged on its most telling passages, so that the rest cannot drown them.
-        telling = parts[:, -1] >= np.minimum(best[:, -1], _TELLING * best[:, -1])[owners]
-        order = np.lexsort((-strength * telling, owners))
-        telling[order[np.arange(len(order)) - firsts[owners] >= _MOST_PASSAGES]] = False
-        counts = features.count(columns * np.repeat(telling, lengths), letters.lengths)
+        telling = self._telling(passages, parts[:, -1], best[:, -1], strength)
+        kept, lengths = np.repeat(telling, passages.lengths), np.add.reduceat(passages.lengths * telling, firsts)
+        columns, rest = columns.compress(kept, axis=1), columns.compress(~kept, axis=1)
+        counts = features.count(columns, lengths)
         vectors = features.vectors(counts)
         # Scoring a whole text for every charge is slow, and its passages show well enough which are worth it.
-        shares = (telling / np.sqrt(np.bincount(owners, telling))[owners]).astype(np.float32)
-        rough = sparse.csr_array((shares, (owners, np.arange(len(owners))))) @ parts
-        everything = counts + features.count(columns * np.repeat(~telling, lengths), letters.lengths)
+        rough = passages.total(parts, telling / np.sqrt(np.bincount(owners, telling))[owners])
+        everything = counts + features.count(rest, letters.lengths - lengths)
         won = np.zeros((len(letters), len(self.charges)), np.float32)
         np.add.at(won, (owners, winners), strength * telling)
-        characters, pairs, keywords = np.hsplit(self._shared_wording(counts), 3)
-        keywords /= np.sqrt(presence(counts) @ self.keywords.rarity**2 + 1)[:, None]
-        passages = np.bincount(owners)
+        characters, pairs = np.hsplit(self._shared_wording(counts), 2)
         of_charges = {
             "best_passage": best[:, :-1],
             "passages_won": won,
             "name_characters": characters,
             "name_pairs": pairs,
-            "keywords": keywords,
         }
         of_text = {
             "offence": vectors @ self._offence,
             "offence_best_passage": best[:, -1],
             "log_length": np.log1p(np.diff(counts.indptr)),
-            "log_passages": np.log(np.clip(passages, 2, 2 * _MOST_PASSAGES)),
+            "log_passages": np.log(np.clip(passages.counts, 2, 2 * _MOST_PASSAGES)),
         }
         slopes, intercepts = self.criminality[:-1], self.criminality[-1]
         for name, values in {
@@ -139,7 +138,7 @@ class Scorer:
             "_best_passage": np.maximum.reduceat(passage_vectors @ slopes, firsts),
         }.items():
             of_text[f"criminal_case{name}"], of_text[f"criminal_in_brief{name}"] = (values + intercepts).T
-        return Margins(rough[:, :-1], of_charges, of_text, vectors)
+        return Margins(rough[:, :-1], of_charges, of_text, vectors, columns, lengths)
 
     def support(self, vectors: sparse.csr_array, charges: Integers) -> dict[str, Floats]:
         """Texts x candidates: the whole text's score, and what speaks for each, without what speaks against."""
@@ -161,7 +160,7 @@ class Scorer:
         """Each character's part in the score of the passage that it stands in."""
         letters = Letters.of([text])
         columns = self.features.columns(letters)
-        _, lengths = _passages(letters.lengths)
+        lengths = Passages.of(letters.lengths, PASSAGE_LENGTH).lengths
         counts = self.features.count(columns, lengths)
         each = self.features.vectors(counts)
         each.data /= counts.data
@@ -174,7 +173,7 @@ class Scorer:
     def to_arrays(self) -> Arrays:
         """What a model file keeps."""
         own = {name: getattr(self, name) for name in _STORED}
-        own |= {f"keyword_{name}": array for name, array in self.keywords._asdict().items()}
+        own |= self.reader.to_arrays() if self.reader else {}
         return own | {"buckets": self.features.buckets, "emphasis": self.features.weights}
 
     @classmethod
@@ -188,49 +187,17 @@ class Scorer:
             levels=(np.int8, rows, width + 1),
             criminality=(np.float32, rows + 1, 2),
             scales=(np.float32, rows),
+            telling=(np.float32, 1),
             co_occurrence=(np.float32, width, width),
             similarity=(np.float32, width, width),
-            keyword_places=(np.uint16, 2, len(arrays["keyword_weights"])),
-            keyword_weights=(np.float32, len(arrays["keyword_weights"])),
-            keyword_rarity=(np.float32, rows),
+            made_up=(np.float32, width),
         )
-        if rows > 2**16 or arrays["buckets"].max() >= BUCKETS or arrays["co_occurrence"].min() < 0:
+        if (
+            rows > 2**16
+            or arrays["buckets"].max() >= BUCKETS
+            or min(arrays["co_occurrence"].min(), arrays["made_up"].min()) < 0
+        ):
             raise ValueError("out of range")
         features = Features(arrays["buckets"], arrays["emphasis"])
-        keywords = Keywords(*(arrays[f"keyword_{name}"] for name in Keywords._fields))
-        return cls(charges, features, keywords=keywords, **{name: arrays[name] for name in _STORED})
-
-
-def quantised(weights: Floats) -> tuple[Integers, Floats]:
-    """Weights in eight bits, and a scale for each feature."""
-    scales = np.abs(weights).max(axis=1) / np.float32(127) + np.float32(1e-12)
-    return np.rint(weights / scales[:, None]).astype(np.int8), scales
-
-
-def check_arrays(arrays: Arrays, **expected: tuple[object, ...]) -> None:
-    """Raise unless each named array has the given type and shape."""
-    for name, description in expected.items():
-        if (arrays[name].dtype, *arrays[name].shape) != description:
-            raise ValueError(name)
-
-
-def _best_of_each(parts: Floats, firsts: Integers) -> Floats:
-    """As ``np.maximum.reduceat``, which is slow on wide rows: all texts' first passages, then their second, ..."""
-    best, counts = parts[firsts], np.diff(firsts, append=len(parts))
-    for place in range(1, counts.max()):
-        longer = np.flatnonzero(counts > place)
-        best[longer] = np.maximum(best[longer], parts[firsts[longer] + place])
-    return best
-
-
-def _passages(lengths: Integers) -> tuple[Integers, Integers]:
-    """Cut each text into equal passages: the text that each belongs to, and its length.
-
-    >>> [part.tolist() for part in _passages(np.array([12, 331]))]
-    [[0, 1, 1, 1], [12, 111, 110, 110]]
-    """
-    counts = np.maximum(np.rint(lengths / PASSAGE_LENGTH).astype(int), 1 + (lengths > _ONE_BREATH))
-    owners = np.repeat(np.arange(len(lengths)), counts)
-    place = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
-    size, spare = np.divmod(lengths, counts)
-    return owners, size[owners] + (place < spare[owners])
+        reader = Reader.from_arrays(arrays, rows, width + 1)
+        return cls(charges, features, reader=reader, **{name: arrays[name] for name in _STORED})

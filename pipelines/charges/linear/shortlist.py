@@ -10,6 +10,9 @@ from pipelines.charges.model import MOST_NAMED
 from pipelines.charges.text import Floats, Integers, leading
 
 _SHARPNESS = 6
+# The reader is the slowest step, so it is spared the texts whose leader is this far ahead.
+_CLEAR_LEAD = 0.7
+_READER_LOGITS = 12  # for one unit of score
 
 
 @dataclass(frozen=True)
@@ -30,18 +33,32 @@ class Shortlist:
 
 
 def _combined(whole: Floats, scores: dict[str, Floats]) -> Floats:
-    return whole + 0.5 * scores["best_passage"] + 0.15 * scores["name_pairs"] + 2 * scores["keywords"]
+    return whole + 0.5 * scores["best_passage"] + 0.15 * scores["name_pairs"]
+
+
+def _read(scorer: Scorer, margins: Margins, combined: Floats) -> tuple[Floats, np.ndarray]:
+    """The reader's scores, texts x outputs, and which texts it read. The others have zeros."""
+    first, second = np.take_along_axis(combined, leading(combined, 2), axis=1).T
+    read = (first - second < _CLEAR_LEAD) & (scorer.reader is not None)
+    scores = np.zeros((len(combined), len(scorer.charges) + 1), np.float32)
+    if scorer.reader and read.any():
+        columns = margins.columns.compress(np.repeat(read, margins.lengths), axis=1)
+        scores[read] = scorer.reader.score(scorer.features, columns, margins.lengths[read]) / _READER_LOGITS
+    return scores, read
 
 
 def shortlist(scorer: Scorer, margins: Margins) -> Shortlist:
     """Pick the leaders, and describe each against its rivals."""
     scores = margins.of_charges
     combined = _combined(margins.rough, scores)
+    reading, read = _read(scorer, margins, combined)
+    scores = scores | {"reader": reading[:, :-1]}
+    combined += scores["reader"]
     charges = leading(combined, MOST_NAMED)
     own = {name: np.take_along_axis(values, charges, axis=1) for name, values in scores.items()}
     own["passages_won"] = np.log1p(own["passages_won"])
     own |= scorer.support(margins.vectors, charges)
-    order = leading(_combined(own["whole"], own), MOST_NAMED)
+    order = leading(_combined(own["whole"], own) + own["reader"], MOST_NAMED)
     charges = np.take_along_axis(charges, order, axis=1)
     own = {name: np.take_along_axis(values, order, axis=1) for name, values in own.items()}
     own["scaled"] = own["whole"] / np.sqrt(scorer.norms[charges] + 0.5)
@@ -72,9 +89,11 @@ def shortlist(scorer: Scorer, margins: Margins) -> Shortlist:
         "log_passages": margins.of_text["log_passages"][:, None],
         "offence": margins.of_text["offence"][:, None],
         "log_norm": np.log1p(scorer.norms)[charges],
+        "log_made_up": np.log1p(scorer.made_up)[charges],
+        "read": read[:, None],
         "few_cases": np.exp(-cases),
     }
     features = {name: np.broadcast_to(values, charges.shape) for name, values in features.items()}
     best = {"best_charge": own["whole"].max(axis=1), "best_charge_passage": own["best_passage"].max(axis=1)}
-    best |= {"best_keywords": own["keywords"].max(axis=1)}
+    best |= {"best_reader": own["reader"].max(axis=1), "read": read, "reader_offence": reading[:, -1]}
     return Shortlist(combined, charges, features, margins.of_text | best)

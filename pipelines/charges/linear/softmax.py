@@ -31,7 +31,7 @@ def fit_softmax(
             part.eliminate_zeros()
             used = np.flatnonzero(np.bincount(part.indices, minlength=len(weights)))
             part, own = part.tocsc()[:, used], weights.take(used, axis=0)
-            slopes = _slopes(_LOGITS * (part @ own) + intercepts, targets[rows]) * emphasis[rows, None]
+            slopes = rivalry_slopes(_LOGITS * (part @ own) + intercepts, targets[rows]) * emphasis[rows, None]
             gradient = part.T @ slopes
             squares[used] += np.einsum("fc,fc->f", gradient, gradient)
             gradient *= (_RATE * (1 - number / _PASSES) / np.sqrt(squares[used]))[:, None]
@@ -40,7 +40,7 @@ def fit_softmax(
     return weights
 
 
-def _slopes(logits: Floats, targets: Floats) -> Floats:
+def rivalry_slopes(logits: Floats, targets: Floats) -> Floats:
     """The gradient of a loss in which each true charge competes with the false ones, but not with another true one."""
     odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -25))
     false = odds * (1 - targets)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pipelines.charges.law.catalogue import catalogue
 from pipelines.charges.metrics import multi_hot
-from pipelines.charges.preparing.primer import background, framed, primer
+from pipelines.charges.preparing.primer import background, framed, made_up_cases, primer
 from pipelines.charges.text import Floats, Integers
 
 _MOST_BACKGROUND, _MOST_FRAMED = 3000, 700
@@ -25,14 +25,21 @@ class Kind(IntEnum):
     JOINED = 5
     BURIED = 6
     CUT_SHORT = 7  # so that where a source cuts its texts says nothing about the charges
-    FRAMED = 8  # an example or a case's opening, as news or as a question
-    UNLABELLED_OFFENCE = 9  # the primer's example of a charge that this model does not have
-    NO_CRIME_CASE = 10
-    NO_CRIME_EXCERPT = 11
-    NO_CRIME_FRAMED = 12
-    HARMLESS = 13
-    BACKGROUND = 14
-    LONG_BACKGROUND = 15
+    FRAMED = 8  # an example or a case's opening, as news, a question or a judgment
+    PROSECUTED = 9  # a case's opening, amid arrest, custody and sentence
+    MADE_UP = 10  # a whole case from the primer
+    UNLABELLED_OFFENCE = 11  # the primer's example of a charge that this model does not have
+    NO_CRIME_CASE = 12
+    NO_CRIME_EXCERPT = 13
+    NO_CRIME_FRAMED = 14
+    NO_CRIME_MADE_UP = 15
+    HARMLESS = 16
+    BACKGROUND = 17
+    LONG_BACKGROUND = 18
+
+
+_WRITTEN = [Kind.CASE, Kind.DEFINITION, Kind.EXAMPLE, Kind.MADE_UP]
+_WRITTEN += [Kind.NO_CRIME_CASE, Kind.NO_CRIME_MADE_UP, Kind.HARMLESS]
 
 
 def by_kind(weights: Mapping[Kind, float], kinds: Integers) -> Floats:
@@ -74,6 +81,20 @@ class TrainingSet:
         """For each text, whether it describes an offence, with or without a label."""
         return self.kinds <= Kind.UNLABELLED_OFFENCE
 
+    @property
+    def is_written(self) -> np.ndarray:
+        """For each text, whether it is as someone wrote it: no altered copy, and no run of random words."""
+        return np.isin(self.kinds, _WRITTEN)
+
+    @property
+    def outputs(self) -> Floats:
+        """The targets, and last "any offence"."""
+        return np.column_stack([self.targets, self.is_offence])
+
+    def take(self, rows: Integers) -> "TrainingSet":
+        """Some of the texts."""
+        return TrainingSet([self.texts[row] for row in rows], self.targets[rows], self.kinds[rows])
+
     def of(self, kind: Kind, rows: Integers) -> Group:
         """The texts of one kind among some rows."""
         rows = rows[self.kinds[rows] == kind]
@@ -89,7 +110,7 @@ def from_primer(
     groups[Kind.BACKGROUND] = [(text, "") for text in background(min(300 + cases // 5, _MOST_BACKGROUND), random)]
     known = set(charges)
     for sentence in primer():
-        if sentence.kind == "framing":
+        if sentence.kind in ("framing", "procedure"):
             continue
         if not sentence.charge:
             groups[Kind.HARMLESS].append((sentence.text, ""))
@@ -106,17 +127,36 @@ def from_primer(
     )
 
 
+def topping_up(cases: TrainingSet, charges: Sequence[str], enough: float, random: np.random.Generator) -> TrainingSet:
+    """The primer's whole cases of the charges that have not ``enough``. What is no crime gets ten times that."""
+    wanted = dict(zip(charges, enough - cases.targets.sum(axis=0), strict=True))
+    wanted[""] = 10 * enough - (~cases.is_offence).sum()
+    everything, chosen = made_up_cases(), []
+    for case in (everything[place] for place in random.permutation(len(everything))):
+        names = case.charges or ("",)
+        if all(name in wanted for name in names) and any(wanted[name] > 0 for name in names):
+            wanted |= {name: wanted[name] - 1 for name in names}
+            chosen.append(case)
+    kinds = {True: (Kind.HARMLESS, Kind.EXAMPLE), False: (Kind.NO_CRIME_MADE_UP, Kind.MADE_UP)}
+    return TrainingSet(
+        [case.text for case in chosen],
+        multi_hot([case.charges for case in chosen], charges),
+        np.array([kinds[case.style == "everyday"][bool(case.charges)] for case in chosen], int),
+    )
+
+
 def with_framing(texts: TrainingSet, random: np.random.Generator) -> tuple[TrainingSet, Integers]:
-    """Framed copies of as many offences as other matters, so that the framing tells nothing; and their sources."""
+    """Copies inside sentences that must tell nothing, of as many offences as other matters; and their sources."""
     groups, sources = [], []
-    for kind, kinds in (
-        (Kind.FRAMED, (Kind.CASE, Kind.EXAMPLE)),
-        (Kind.NO_CRIME_FRAMED, (Kind.NO_CRIME_CASE, Kind.HARMLESS)),
+    for kind, kinds, prosecuted in (
+        (Kind.FRAMED, (Kind.CASE, Kind.EXAMPLE, Kind.MADE_UP), False),
+        (Kind.NO_CRIME_FRAMED, (Kind.NO_CRIME_CASE, Kind.HARMLESS, Kind.NO_CRIME_MADE_UP), False),
+        (Kind.PROSECUTED, (Kind.CASE, Kind.MADE_UP), True),
     ):
         most = min(int((texts.kinds == Kind.CASE).sum()), _MOST_FRAMED)
         rows = np.concatenate([random.permutation(np.flatnonzero(texts.kinds == one))[:most] for one in kinds])
         openings = (texts.texts[row][: random.integers(150, 300)] for row in rows)
-        groups.append((kind, [framed(text, random) for text in openings], texts.targets[rows]))
+        groups.append((kind, [framed(text, random, prosecuted=prosecuted) for text in openings], texts.targets[rows]))
         sources.append(rows)
     return TrainingSet.join(*groups), np.concatenate(sources)
 

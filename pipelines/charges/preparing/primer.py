@@ -18,7 +18,8 @@ from pipelines.charges.preparing.words import dictionary
 class Sentence:
     """A ``definition`` or an ``example`` of a charge. An example with no charge describes no offence.
 
-    ``framing`` is what a news report or a question puts round any matter, criminal or not.
+    ``framing`` is what a news report, a question or a judgment puts round any matter, criminal or not.
+    ``procedure`` is what is written round any crime, whatever its charge.
     """
 
     charge: str
@@ -34,15 +35,33 @@ def primer() -> list[Sentence]:
     return [Sentence(name, "definition", "；".join(c.elements)) for name, c in catalogue().items()] + written
 
 
-def framed(text: str, random: np.random.Generator) -> str:
-    """A text as a reporter or someone who asks for advice might present it."""
-    before, after = ("".join(random.choice(_framing(), random.integers(least, 3))) for least in (0, 1))
+@dataclass(frozen=True)
+class MadeUpCase:
+    """A whole case in the ``court``, ``news`` or ``everyday`` style. With no charges it is no crime."""
+
+    charges: tuple[str, ...]
+    style: str
+    text: str
+
+
+@cache
+def made_up_cases() -> list[MadeUpCase]:
+    """The primer's whole cases."""
+    with (ASSETS / "charges" / "primer-cases.csv").open(encoding="utf-8") as file:
+        rows = csv.DictReader(file)
+        return [MadeUpCase(tuple(filter(None, row["charges"].split(";"))), row["style"], row["text"]) for row in rows]
+
+
+def framed(text: str, random: np.random.Generator, *, prosecuted: bool) -> str:
+    """A text as a reporter, a court or someone who asks for advice might present it."""
+    sentences = _sentences("procedure" if prosecuted else "framing")
+    before, after = ("".join(random.choice(sentences, random.integers(least, 5))) for least in (0, 1))
     return f"{before}{text}。{after}"
 
 
 @cache
-def _framing() -> list[str]:
-    return [sentence.text for sentence in primer() if sentence.kind == "framing"]
+def _sentences(kind: str) -> list[str]:
+    return [sentence.text for sentence in primer() if sentence.kind == kind]
 
 
 def background(count: int, random: np.random.Generator) -> list[str]:
