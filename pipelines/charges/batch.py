@@ -24,7 +24,7 @@ from pipelines.i18n import _
 from pipelines.progress import Step, Watcher, unwatched
 from pipelines.tables.write import Format, with_columns, write
 
-_THREADS = min((os.cpu_count() or 1) + 1, 4)
+_THREADS = min(os.cpu_count() or 1, 4)
 _OPENING = 70
 
 

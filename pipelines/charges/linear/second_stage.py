@@ -13,8 +13,9 @@ from pipelines.charges.linear.training_set import Kind, TrainingSet, augmented, 
 from pipelines.charges.text import Floats, Integers, Letters, batches
 from pipelines.progress import Step, Watcher, part_of
 
-# Beyond this many held-out cases the ranker learns nothing more, so further folds are skipped.
-_ENOUGH_HELD_OUT = 30_000
+# Whoever asks for more folds can wait for a better ranker too: these are multiplied by the square of their number.
+# Once so many cases have been held out, further folds are skipped.
+_HELD_OUT, _UPDATES, _MOST_EFFORT = 1000, 400, 25
 # The ranker leans this far from the file's own mix of charges towards an even one, since offices' mixes differ.
 _RARITY = 0.2
 # The folds only show the ranker what margins look like, so they need not be polished.
@@ -60,11 +61,11 @@ class _HeldOut:
 
 def fit_second_stage(trainer: Trainer, folds: int, groups: Integers, watch: Watcher) -> tuple[Network, Network]:
     """The ranker and the gate. ``groups`` numbers the cases, and those with one number stay in one fold."""
-    held = _hold_out(trainer, folds, groups, part_of(watch, 0, 0.75, losses=False))
+    effort = min(folds**2, _MOST_EFFORT)
+    held = _hold_out(trainer, folds, _HELD_OUT * effort, groups, part_of(watch, 0, 0.75, losses=False))
     seed = int(trainer.random.integers(2**30))
-    updates = 2000 * min(folds, 5)  # Whoever asks for more folds can wait for a better ranker too.
     ranker = Network.fit(
-        held.candidate_features, held.correct, held.weights, 48, updates, seed, part_of(watch, 0.75, 0.95)
+        held.candidate_features, held.correct, held.weights, 48, _UPDATES * effort, seed, part_of(watch, 0.75, 0.95)
     )
     # A few cases with no crime must not count as much as the shipped model's thousand.
     weights = np.minimum(by_kind(_GATE_WEIGHTS, held.kinds) / np.bincount(held.kinds)[held.kinds], 30)
@@ -73,13 +74,13 @@ def fit_second_stage(trainer: Trainer, folds: int, groups: Integers, watch: Watc
     return ranker, Network.fit(held.text_features, is_offence, weights, 8, 2000, seed, part_of(watch, 0.95, 1))
 
 
-def _hold_out(trainer: Trainer, folds: int, groups: Integers, watch: Watcher) -> _HeldOut:
+def _hold_out(trainer: Trainer, folds: int, most: int, groups: Integers, watch: Watcher) -> _HeldOut:
     """Score each fold with a first stage that was fitted on the others."""
     texts, random, fold_of = trainer.texts, trainer.random, trainer.everything % folds
     fold_of[: len(groups)] = random.permutation(groups.max() + 1)[groups] % folds
     fold_of[len(fold_of) - len(trainer.sources) :] = fold_of[trainer.sources]
     fold_of[texts.kinds == Kind.DEFINITION] = -1
-    used, parts = min(folds, -(-_ENOUGH_HELD_OUT * folds // len(groups))), []
+    used, parts = min(folds, -(-most * folds // len(groups))), []
     for fold in range(used):
         stretch = part_of(watch, fold / used, (fold + 1) / used)
         scorer = trainer.fit_scorer(np.flatnonzero(fold_of != fold), stretch, _FOLD_PASSES)
