@@ -9,7 +9,7 @@ from safetensors import safe_open
 from scipy import sparse
 
 from pipelines.charges.linear.features import BUCKETS, count_buckets, hash_grams, hashed, presence
-from pipelines.charges.preparing.primer import primer
+from pipelines.charges.preparing.primer import made_up_cases, primer
 from pipelines.charges.preparing.words import dictionary, segment
 from pipelines.charges.samples import SHIPPED
 from pipelines.charges.text import SURNAMES, Letters
@@ -53,7 +53,8 @@ def public_words() -> frozenset[str]:
     words = sorted({*dictionary(), *(word.text for line in primer() for word in segment(line.text))} - SURNAMES)
     letters = Letters.of(words)
     buckets = hashed(letters)
-    private = np.add.reduceat(((buckets > 0) & ~_public()[buckets]).any(axis=0), letters.starts[:-1])
+    public = _public() | (_marked(case.text for case in made_up_cases()) & ~_beside_a_party())
+    private = np.add.reduceat(((buckets > 0) & ~public[buckets]).any(axis=0), letters.starts[:-1])
     return frozenset(compress(words, private == 0))
 
 
