@@ -89,8 +89,8 @@ class Visitor:
             })"""
         )
 
-    def sees(self, text):
-        expect(self.main).to_contain_text(text)
+    def sees(self, text, seconds=30):
+        expect(self.main).to_contain_text(text, timeout=1000 * seconds)
         self.settle()
 
     def does_not_see(self, text):

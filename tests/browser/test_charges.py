@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from pipelines.charges.samples import SAMPLE
 
 CASE = "<b>2023年</b>4月，林某某趁被害人熟睡，翻窗入室，窃取现金2600元和一台电脑。"
+TRAINING = 180
 LOCAL = "{}某在{}私自架设电鳗桩，收取桩位费三千元。"
 
 
@@ -55,7 +56,7 @@ def test_the_offices_cases_and_a_correction_are_found_again_and_added_to_the_mod
     visitor.open("Your own cases")
     visitor.sees("13 decided cases can be added, 1 of them from Records")
     visitor.click("Add the cases")
-    visitor.sees("got 0 wholly right before, and 2 after")
+    visitor.sees("got 0 wholly right before, and 2 after", seconds=TRAINING)
     visitor.click("Use this model")
     expect(visitor.main.locator(".mj-answer")).to_contain_text("非法捕捞水产品罪")
 
@@ -71,7 +72,7 @@ def test_training_outlives_a_page_switch_and_its_model_answers_for_a_file(server
     visitor.open("Find the charges")
     visitor.sees("Model in use: Built in")
     visitor.open("Your own cases")
-    visitor.sees("of 29 test cases")
+    visitor.sees("of 29 test cases", seconds=TRAINING)
     visitor.click("Use this model")
     visitor.sees("This model learned from synthetic cases")
     visitor.click("A file of cases")
